@@ -1,0 +1,33 @@
+title: Finding subgoals
+author: the subgoals authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, build, .*_cache, .hypothesis, "**.ipynb_checkpoints"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: force
+  timeout: -1
+  stderr_output: remove
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  config:
+    # Captions carry the thesis's own numbers; a second numbering would confuse.
+    numfig: false
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    nb_execution_raise_on_error: true
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []

@@ -1,0 +1,8 @@
+import os
+from pathlib import Path
+
+
+def pytest_configure(config):
+    config.option.nbval_sanitize_with = str(Path(__file__).with_name("sanitize.cfg"))
+    # Kernels inherit this; a progress bar would differ from run to run.
+    os.environ["TQDM_DISABLE"] = "1"

@@ -1,0 +1,32 @@
+"""Execute chapters from their text and store the paired notebooks: refresh.py [CHAPTER.md ...]"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+
+
+def chapters():
+    return [p for p in sorted(Path(__file__).parent.glob("*.md")) if "{code-cell}" in p.read_text()]
+
+
+def refresh(chapter):
+    notebook = jupytext.read(chapter)
+    # Random cell ids would change the stored file on every run.
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+    resources = {"metadata": {"path": chapter.parent}}
+    NotebookClient(notebook, record_timing=False, timeout=None, resources=resources).execute()
+    nbformat.write(notebook, chapter.with_suffix(".ipynb"))
+
+
+if __name__ == "__main__":
+    os.environ["TQDM_DISABLE"] = "1"
+    for chapter in map(Path, sys.argv[1:] or chapters()):
+        start = time.perf_counter()
+        refresh(chapter)
+        print(f"{chapter.name}: {time.perf_counter() - start:.0f} s", flush=True)

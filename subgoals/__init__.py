@@ -1,0 +1,43 @@
+"""Find subgoals in reinforcement-learning episodes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from subgoals import mil as mil
+    from subgoals import pulse as pulse
+    from subgoals.finders.density import Conventions as Conventions
+    from subgoals.finders.proximity import Proximity as Proximity
+    from subgoals.finders.tuned import emdd_rl as emdd_rl
+    from subgoals.finders.tuned import sdd as sdd
+    from subgoals.learning.td import QLearner as QLearner
+    from subgoals.worlds.grid import World as World
+    from subgoals.worlds.rooms import four_room as four_room
+    from subgoals.worlds.rooms import two_room as two_room
+
+# Each name is imported on first use, so that `subgoals --help` does not wait for numba.
+_HOMES = {
+    "Conventions": "finders.density",
+    "Proximity": "finders.proximity",
+    "QLearner": "learning.td",
+    "World": "worlds.grid",
+    "emdd_rl": "finders.tuned",
+    "four_room": "worlds.rooms",
+    "sdd": "finders.tuned",
+    "two_room": "worlds.rooms",
+}
+_SUBPACKAGES = ("mil", "pulse")
+__all__ = [*_HOMES, *_SUBPACKAGES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"subgoals.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'subgoals' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"subgoals.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

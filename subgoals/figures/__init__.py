@@ -1,0 +1,1 @@
+"""Pictures and notebook outputs. Nothing else in the package draws."""

@@ -1,0 +1,1 @@
+"""Planning and learning in a world, with and without options."""

@@ -1,0 +1,1 @@
+"""Worlds for an agent to act in."""

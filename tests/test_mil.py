@@ -215,7 +215,6 @@ def test_folds_are_stratified():
     assert {*np.bincount(fold[labels == 1]), *np.bincount(fold[labels == 0])} == {4, 5}
 
 
-def test_only_peeking_beats_chance_on_shuffled_labels():
+def test_peeking_inflates_the_accuracy_on_shuffled_labels():
     scores = cross_validate(Run(EMDD(), seed=0, shuffled=True))
-    # Two standard errors of 92 coin tosses are about 0.1.
     assert scores.honest < 0.6 < scores.peeking

@@ -31,7 +31,7 @@ LABEL_MODELS: dict[str, Loss] = {"linear": noisy_or, "gaussian": gaussian}
 def em_dd(
     loss: Loss, h: np.ndarray, bags: Bags, positive: np.ndarray, steps: int, rounds: int
 ) -> list[tuple[float, np.ndarray]]:
-    """Alternate E and M steps from h while the loss falls. Returns each (loss, h) on the way."""
+    """Alternate E and M steps while the loss falls. Returns each (loss, h) on the way."""
     chosen = e_step(h, bags)
     path = [(loss(h, chosen, positive)[0], h)]
     for _ in range(rounds):

@@ -148,11 +148,11 @@ class DiverseDensity(_Classifier):
         steps: The most steps of L-BFGS in a climb.
 
     Attributes:
-        concept\\_: The best c, in the units of the raw features.
-        scales\\_: Its s, in the inverse of those units; 0 for a feature that never varied.
-        threshold\\_: The distance θ that best separates the training bags.
-        hypotheses\\_: ``(concept, scales, threshold, loss)`` for every climb, best first.
-        classes\\_: The negative label, then the positive.
+        concept_: The best c, in the units of the raw features.
+        scales_: Its s, in the inverse of those units; 0 for a feature that never varied.
+        threshold_: The distance θ that best separates the training bags.
+        hypotheses_: ``(concept, scales, threshold, loss)`` for every climb, best first.
+        classes_: The negative label, then the positive.
     """
 
     steps: int = 30

@@ -20,8 +20,6 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   config:
-    # Captions carry the thesis's own numbers; a second numbering would confuse.
-    numfig: false
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     autodoc_typehints: none

@@ -7,9 +7,12 @@ if TYPE_CHECKING:
     from subgoals import mil as mil
     from subgoals import pulse as pulse
     from subgoals.finders.density import Conventions as Conventions
+    from subgoals.finders.discovery import Discovery as Discovery
+    from subgoals.finders.discovery import discover as discover
     from subgoals.finders.proximity import Proximity as Proximity
     from subgoals.finders.tuned import emdd_rl as emdd_rl
     from subgoals.finders.tuned import sdd as sdd
+    from subgoals.learning.agents import OptionAgent as OptionAgent
     from subgoals.learning.td import QLearner as QLearner
     from subgoals.worlds.grid import World as World
     from subgoals.worlds.rooms import four_room as four_room
@@ -18,9 +21,12 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `subgoals --help` does not wait for numba.
 _HOMES = {
     "Conventions": "finders.density",
+    "Discovery": "finders.discovery",
+    "OptionAgent": "learning.agents",
     "Proximity": "finders.proximity",
     "QLearner": "learning.td",
     "World": "worlds.grid",
+    "discover": "finders.discovery",
     "emdd_rl": "finders.tuned",
     "four_room": "worlds.rooms",
     "sdd": "finders.tuned",

@@ -88,31 +88,36 @@ def first_best(scores: np.ndarray) -> int:
 
 @njit(cache=True)
 def upper_bounds(g: Neighbourhoods, x: Index, degree: int) -> np.ndarray:
-    """A bound on each candidate's log DD, from its neighbours alone.
+    """A bound on each candidate's log DD, from its distance to each positive bag.
 
-    Negative bags can only lower DD. A positive bag that holds k neighbours of t, and not t, does
-    best if it also holds all states further out: at most degree (degree - 1)^(d - 1) at distance d.
+    Negative bags can only lower DD. A positive bag at distance d does best if it holds every state
+    from there on, and at most degree (degree - 1)^(d - 1) states lie at distance d.
     """
-    beyond = 0.0
-    for d in range(2, RADIUS + 1):
-        beyond += degree * (degree - 1.0) ** (d - 1) * LOG_MISS[d]
-    best = np.log(np.maximum(-np.expm1(beyond + np.arange(degree + 1) * LOG_MISS[1]), FLOOR))
-    # Each bag starts at best[0], and is raised neighbour by neighbour.
-    n, first, edges = len(g.size), g.first, g.edges
-    bound, held = np.full(n, x.positives * best[0]), np.zeros(n, np.int64)
-    rise = np.append(np.diff(best), np.zeros(degree + 1))
-    for b in range(x.positives):
-        states = x.state[x.start[b] : x.start[b + 1]]
-        held[:] = 0
-        for s in states:
-            bound[s] -= best[0]
-            held[s] = degree
-        for s in states:
-            for e in range(first[s], first[s + 1]):
-                t = np.uint32(edges[np.uint64(e)])
-                bound[t] += rise[np.uint64(held[t])]
-                held[t] += 1
-    return bound[x.candidates]
+    best, none = np.full(RADIUS + 2, math.log(FLOOR)), 0.0
+    for d in range(RADIUS, 0, -1):
+        none += degree * (degree - 1.0) ** (d - 1) * LOG_MISS[d]
+        best[d] = math.log(max(-math.expm1(none), FLOOR))
+    best[0] = 0.0
+    first, edges = g.first, g.edges
+    bound = np.full(len(x.candidates), x.positives * best[-1])
+    # One bit stands for one bag, so that 63 searches spread at once.
+    for lowest in range(0, x.positives, 63):
+        within = np.zeros(len(g.size), np.int64)
+        for b in range(lowest, min(lowest + 63, x.positives)):
+            for s in x.state[x.start[b] : x.start[b + 1]]:
+                within[s] |= 1 << (b - lowest)
+        for d in range(RADIUS + 1):
+            for i, t in enumerate(x.candidates):
+                bits, count = within[t], 0
+                while bits:
+                    bits, count = bits & (bits - 1), count + 1
+                bound[i] += count * (best[d] - best[d + 1])
+            wider = within.copy()
+            for s in range(len(within)):
+                for e in range(first[s], first[s + 1]):
+                    wider[s] |= within[np.uint32(edges[np.uint64(e)])]
+            within = wider
+    return bound
 
 
 @njit(cache=True)

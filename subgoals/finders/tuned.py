@@ -103,7 +103,7 @@ def emdd_rl(
     """
     check_setting(strategy, model, skip)
     g, index = _prepare(positive, negative, graph)
-    state, *counts = kernels.climb_all(
+    state, value, work, loops = kernels.climb_all(
         g._arrays,
         index,
         _seeds(g, index, skip),
@@ -112,4 +112,4 @@ def emdd_rl(
         conventions.distinct,
         conventions.ignore_crossing,
     )
-    return Peak(g._states[state], *counts)
+    return Peak(g._states[state], value, work, loops)

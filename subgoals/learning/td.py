@@ -51,17 +51,25 @@ def step(world: Dynamics, state: int, action: int, rng: np.random.Generator) -> 
 
 
 @njit(cache=True, inline="always")
-def epsilon_greedy(values: np.ndarray, epsilon: float, rng: np.random.Generator) -> int:
+def best(q: np.ndarray, s: int) -> float:
+    """max Q(s, ·). Slicing ``q[s]`` would count references on every step."""
+    value = q[s, 0]
+    for a in range(1, q.shape[1]):
+        value = max(value, q[s, a])
+    return value
+
+
+@njit(cache=True, inline="always")
+def epsilon_greedy(q: np.ndarray, s: int, epsilon: float, rng: np.random.Generator) -> int:
     """With probability ε any choice, and otherwise a best one. A value of -∞ is no choice."""
-    bar = np.finfo(np.float64).min if rng.random() < epsilon else values.max()
+    bar = np.finfo(np.float64).min if rng.random() < epsilon else best(q, s)
     count = 0
-    for value in values:
-        count += value >= bar
-    remaining = draw(count, rng)
-    for choice in range(len(values)):
-        remaining -= values[choice] >= bar
-        if remaining < 0:
-            break
+    for a in range(q.shape[1]):
+        count += q[s, a] >= bar
+    skipped, choice = draw(count, rng), 0
+    for a in range(q.shape[1]):
+        skipped -= q[s, a] >= bar
+        choice += skipped >= 0
     return choice
 
 
@@ -73,9 +81,9 @@ def q_learning_episode(
     s = world.starts[draw(len(world.starts), rng)]
     states, actions = [s], []
     for _ in range(limit):
-        a = epsilon_greedy(q[s], p.epsilon, rng)
+        a = epsilon_greedy(q, s, p.epsilon, rng)
         s_next = step(world, s, a, rng)
-        q[s, a] += p.alpha * (world.reward[s_next] + p.gamma * q[s_next].max() - q[s, a])
+        q[s, a] += p.alpha * (world.reward[s_next] + p.gamma * best(q, s_next) - q[s, a])
         s = s_next
         states.append(s)
         actions.append(a)
@@ -90,11 +98,11 @@ def sarsa_episode(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Q(s, a) += α (r + γ Q(s', a') - Q(s, a))   (Rummery and Niranjan, 1994)."""
     s = world.starts[draw(len(world.starts), rng)]
-    a = epsilon_greedy(q[s], p.epsilon, rng)
+    a = epsilon_greedy(q, s, p.epsilon, rng)
     states, actions = [s], []
     for _ in range(limit):
         s_next = step(world, s, a, rng)
-        a_next = epsilon_greedy(q[s_next], p.epsilon, rng)
+        a_next = epsilon_greedy(q, s_next, p.epsilon, rng)
         q[s, a] += p.alpha * (world.reward[s_next] + p.gamma * q[s_next, a_next] - q[s, a])
         states.append(s_next)
         actions.append(a)
@@ -131,6 +139,14 @@ class QLearner:
         """Act and learn until the episode ends, or for ``limit`` steps."""
         states, actions = self._act(limit)
         return Episode(states, actions, bool(self.world.dynamics.reward[states[-1]] > 0))
+
+    def new_task(self, world: World, *, forget: bool = True) -> None:
+        """Go on in the same rooms with another goal. With ``forget``, values return to 0."""
+        if not np.array_equal(world.dynamics.moves, self.world.dynamics.moves):
+            raise ValueError("a new task must have the same walls as the old one")
+        self.world = world
+        if forget:
+            self.q[np.isfinite(self.q)] = 0
 
     def _act(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
         return self._rule(self.world.dynamics, self.q, self.parameters, limit, self.rng)

@@ -1,0 +1,96 @@
+"""Episodes reduced to counts, which is all that ``discover`` keeps of them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+
+from subgoals.finders.density import State
+
+
+class Numbering(dict[State, int]):
+    """Numbers states in order of first appearance, so that no result depends on their names."""
+
+    def __missing__(self, state: State) -> int:
+        self[state] = number = len(self)
+        return number
+
+    def read(self, episode: Iterable[State]) -> np.ndarray:
+        states = episode.tolist() if isinstance(episode, np.ndarray) else episode
+        try:
+            numbers = np.fromiter(map(self.__getitem__, states), np.int32)
+        except TypeError as error:
+            raise TypeError(
+                f"an episode is a sequence of hashable states, such as tuples: {error}"
+            ) from None
+        if not len(numbers):
+            raise ValueError("an episode is empty")
+        return numbers
+
+
+def transitions(episodes: list[np.ndarray], n: int) -> sparse.csr_array:
+    """N[i, j]: the number of steps from state i to another state j."""
+    nothing = np.zeros(0, np.int32)
+    here = np.concatenate([nothing, *(episode[:-1] for episode in episodes)])
+    there = np.concatenate([nothing, *(episode[1:] for episode in episodes)])
+    moved = here != there
+    return sparse.csr_array((np.ones(moved.sum()), (here[moved], there[moved])), shape=(n, n))
+
+
+def visitors(episodes: list[np.ndarray], n: int) -> np.ndarray:
+    """The number of episodes that visit each state."""
+    count = np.zeros(n, np.int64)
+    for episode in episodes:
+        count[episode] += 1  # a repeated index adds once
+    return count
+
+
+class Tally:
+    """Counts over states 0 to n - 1. All but ``steps`` and ``witnesses`` are of the successful episodes."""
+
+    def __init__(self) -> None:
+        self.steps = sparse.csr_array((0, 0))
+        self.winning_steps = sparse.csr_array((0, 0))
+        self.starts = self.ends = self.visitors = self.witnesses = np.zeros(0, np.int64)
+
+    @property
+    def successes(self) -> int:
+        return int(self.starts.sum())
+
+    def add(self, won: list[np.ndarray], lost: list[np.ndarray], n: int) -> None:
+        """Count more episodes, which may bring the number of states up to ``n``."""
+
+        def grown(counts: np.ndarray) -> np.ndarray:
+            return np.pad(counts, (0, n - len(counts)))
+
+        self.steps.resize((n, n))
+        self.winning_steps.resize((n, n))
+        winning = transitions(won, n)
+        self.winning_steps += winning
+        self.steps += winning + transitions(lost, n)
+        self.starts = grown(self.starts) + visitors([episode[:1] for episode in won], n)
+        self.ends = grown(self.ends) + visitors([episode[-1:] for episode in won], n)
+        self.visitors = grown(self.visitors) + visitors(won, n)
+        self.witnesses = grown(self.witnesses) + visitors(won + lost, n)
+
+
+class Need(NamedTuple):
+    """Of ``out_of`` successes, ``episodes`` came by ``states``, each with a ``chance`` to."""
+
+    states: list[int]  # the most telling one first
+    episodes: int
+    out_of: int
+    chance: float
+
+    @property
+    def surprise(self) -> float:
+        """m log(m / np) + (n - m) log((n - m) / (n - np)), for m of n at chance p; 0 if m ≤ np."""
+        m, n, p = min(self.episodes, self.out_of), self.out_of, self.chance
+        if m <= n * p:
+            return 0.0
+        return float(special.rel_entr([m, n - m], [n * p, n - n * p]).sum())
+
+    def describe(self, kind: str) -> str:
+        seen = f"{min(self.episodes, self.out_of)} of {self.out_of} successes"
+        return f"{kind} on the way of {seen}, where chance would bring {self.chance:.0%}"

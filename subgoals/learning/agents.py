@@ -1,0 +1,92 @@
+"""Agents that find subgoals as they learn, and turn them into options."""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import cast
+
+import networkx as nx
+import numpy as np
+
+from subgoals.finders.discovery import Discovery, Subgoals
+from subgoals.finders.passages import levels
+from subgoals.finders.tally import transitions
+from subgoals.finders.tuned import emdd_rl
+from subgoals.learning.options import OptionLearner, Rules
+from subgoals.learning.td import LONGEST_EPISODE, THESIS, Episode, Parameters, Seed
+from subgoals.worlds.grid import World
+
+
+class ThesisAgent(OptionLearner):
+    """The agent of Section 5.2.8, which makes one option from EMDD-RL's steadiest answer."""
+
+    FIRST, DECAY, LOOK_BACK = 20, 0.6, 5
+    THRESHOLD = DECAY / (1 - DECAY) - 0.04
+
+    def __init__(self, world: World, *, seed: Seed, ties_to_option: bool = True) -> None:
+        super().__init__(world, seed=seed, rules=Rules(ties_to_option=ties_to_option))
+        height, width = world.shape
+        self.corners = world.block(0, 3, 0, 3) | world.block(height - 4, height, width - 4, width)
+        self.seen = nx.Graph()
+        self.bags: list[list[int]] = []
+        self.average: dict[int, float] = defaultdict(float)
+
+    def episode(self, limit: int = LONGEST_EPISODE) -> Episode:
+        episode = super().episode(limit)
+        if episode.success and not len(self.options.subgoal):
+            self._search(episode.states.tolist())
+        return episode
+
+    def _search(self, states: list[int]) -> None:
+        self.seen.add_edges_from(dict.fromkeys(pairwise(states)))
+        self.bags.append([state for state in dict.fromkeys(states) if state not in self.corners])
+        if len(self.bags) < self.FIRST:
+            return
+        winner = cast(int, emdd_rl(self.bags, [], self.seen, skip=2).state)
+        self.average[winner] = self.DECAY * (self.average[winner] + 1)
+        if self.average[winner] >= self.THRESHOLD:
+            initiation = np.zeros(len(self.q), bool)
+            for past in self.history:
+                for first in np.flatnonzero(past.states == winner)[:1]:
+                    initiation[past.states[max(first - self.LOOK_BACK, 0) : first]] = True
+            self.add_option(winner, initiation)
+
+
+class OptionAgent(OptionLearner):
+    """A Q-learning agent with an option for each subgoal that ``Discovery`` finds in its episodes.
+
+    It looks again whenever its successes have doubled. An option may start wherever its subgoal
+    is on a shortest way to the goal. In one episode it may run for only as many steps as it has
+    states to start from, so a bad subgoal costs a bounded number of steps and cannot trap.
+
+    Attributes:
+        subgoals: What it found when it last looked.
+    """
+
+    MOST_OPTIONS = 12
+    DETOUR = 2  # steps by which the way through a subgoal may exceed the shortest
+
+    def __init__(self, world: World, *, seed: Seed, parameters: Parameters = THESIS) -> None:
+        super().__init__(world, seed=seed, parameters=parameters)
+        self.subgoals = Subgoals()
+        self._discovery, self._successes = Discovery(), 0
+
+    def episode(self, limit: int = LONGEST_EPISODE) -> Episode:
+        """Act and learn for one episode, and then perhaps renew the options."""
+        episode = super().episode(limit)
+        self._discovery.add(episode.states, episode.success)
+        self._successes += episode.success
+        if episode.success and self._successes.bit_count() == 1:
+            self.subgoals = self._discovery.subgoals()
+            self.aim_at([cast(int, found.state) for found in self.subgoals[: self.MOST_OPTIONS]])
+        return episode
+
+    def aim_at(self, subgoals: list[int]) -> None:
+        """Replace the options with one for each of these states."""
+        steps = transitions([episode.states for episode in self.history], len(self.q))
+        to_goal = levels(steps, np.unique([e.states[-1] for e in self.history if e.success]))
+        self.drop_options()
+        for subgoal in subgoals:
+            by_way_of = levels(steps, np.array([subgoal])) + to_goal[subgoal]
+            behind = np.isfinite(to_goal) & (to_goal > to_goal[subgoal])
+            initiation = behind & (by_way_of <= to_goal + self.DETOUR)
+            self.add_option(subgoal, initiation, patience=int(initiation.sum()))

@@ -1,0 +1,53 @@
+"""States estimated from a model: histories that predict alike are one state."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
+
+from subgoals.pulse.model import Model, Steps, check_size, slide
+
+
+class Forecasts(NamedTuple):
+    """What a model predicts after each distinct history h of some episodes."""
+
+    visits: list[np.ndarray]  # each episode's histories, from its step number `lags` on
+    observation: np.ndarray  # the last one of h
+    p: np.ndarray  # p[h, action, outcome]
+
+
+def forecast(model: Model, episodes: list[Steps]) -> Forecasts:
+    """The predictions of a model with at least one lag, along episodes of at least that length."""
+    runs = [slide(model._table(episode), model.lags) for episode in episodes]
+    histories, visits = np.unique(np.vstack(runs), axis=0, return_inverse=True)
+    log_p = [
+        model._log_p(np.column_stack([histories, np.full(len(histories), action)]))
+        for action in range(len(model.values[0]))
+    ]
+    ends = np.cumsum([len(run) for run in runs])[:-1]
+    # Rounding keeps a processor's last bits from deciding ties.
+    p = np.exp(np.stack(log_p, axis=1)).round(6)
+    return Forecasts(np.split(visits.ravel(), ends), histories[:, -2], p)
+
+
+def by_likeliest(f: Forecasts) -> np.ndarray:
+    """A group for each last observation and list of likeliest outcomes, one for each action."""
+    signatures = np.column_stack([f.observation, f.p.argmax(axis=2)])
+    return np.unique(signatures, axis=0, return_inverse=True)[1].ravel()
+
+
+def by_distance(f: Forecasts, radius: float) -> np.ndarray:
+    """Groups by average linkage, of the total variation between predictions for a random action."""
+    histories, actions, _ = f.p.shape
+    check_size(histories**2 // 2, "the distances between histories")
+    distance = pdist(f.p.reshape(histories, -1), "cityblock") / (2 * actions)
+    # No total variation exceeds 1, so different observations stay apart.
+    distance += 2 * pdist(f.observation[:, None], "hamming")
+    return fcluster(linkage(distance, "average"), radius, "distance") - 1
+
+
+def confidence(f: Forecasts, group: np.ndarray) -> np.ndarray:
+    """Each group's probability of the likeliest outcome, averaged over visits and actions."""
+    visits, top = np.concatenate(f.visits), f.p.max(axis=2).mean(axis=1)
+    return np.bincount(group[visits], top[visits]) / np.bincount(group[visits])

@@ -1,0 +1,1 @@
+"""Readers of the logs and maps that people already have."""

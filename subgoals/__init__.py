@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from subgoals import gym as gym
     from subgoals import mil as mil
     from subgoals import pulse as pulse
     from subgoals.finders.density import Conventions as Conventions
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from subgoals.finders.tuned import sdd as sdd
     from subgoals.learning.agents import OptionAgent as OptionAgent
     from subgoals.learning.td import QLearner as QLearner
+    from subgoals.readers.logs import read_log as read_log
+    from subgoals.readers.maps import read_map as read_map
     from subgoals.worlds.grid import World as World
     from subgoals.worlds.rooms import four_room as four_room
     from subgoals.worlds.rooms import two_room as two_room
@@ -29,6 +32,8 @@ _HOMES = {
     "discover": "finders.discovery",
     "emdd_rl": "finders.tuned",
     "four_room": "worlds.rooms",
+    "read_log": "readers.logs",
+    "read_map": "readers.maps",
     "sdd": "finders.tuned",
     "two_room": "worlds.rooms",
 }
@@ -37,7 +42,8 @@ __all__ = [*_HOMES, *_SUBPACKAGES]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
+    # gym needs an extra, so it stays out of __all__, which `import *` and help() load whole.
+    if name in (*_SUBPACKAGES, "gym"):
         return import_module(f"subgoals.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'subgoals' has no attribute {name!r}")

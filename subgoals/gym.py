@@ -2,18 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from subgoals.readers.episodes import Episodes, repeating
+from subgoals.learning import td
+from subgoals.readers.episodes import Episodes, hashable, repeating
+from subgoals.worlds.grid import ACTIONS, World
 
 try:
     import gymnasium
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError('subgoals.gym needs: pip install "subgoals[gym]"') from error
 
-__all__ = ["Outcome", "collect"]
+__all__ = ["Outcome", "WorldEnv", "collect", "read_minari"]
+
+
+class WorldEnv(gymnasium.Env):
+    """A ``World`` as a Gymnasium environment.
+
+    An observation is the number of a state, and the actions are left, right, up and down. A goal
+    pays 1. An episode terminates at a goal or a hole, and is truncated at the world's step limit.
+    """
+
+    def __init__(self, world: World) -> None:
+        if not len(world.dynamics.starts):
+            raise ValueError("the world has no start")
+        self.world = world
+        self.observation_space = gymnasium.spaces.Discrete(len(world.dynamics.moves))
+        self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
+        self._state: int | None = None
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict]:
+        """Begin an episode at one of the starts."""
+        super().reset(seed=seed)
+        self._state, self._steps = int(self.np_random.choice(self.world.dynamics.starts)), 0
+        return self._state, {}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict]:
+        """Take an action, which the world's noise may change."""
+        dynamics = self.world.dynamics
+        if self._state is None or dynamics.terminal[self._state]:
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset")
+        if action not in self.action_space:
+            raise ValueError(f"an action is 0, 1, 2 or 3, not {action!r}")
+        self._state = s = int(td.step(dynamics, self._state, int(action), self.np_random))
+        self._steps += 1
+        truncated = self._steps >= self.world.step_limit
+        return s, float(dynamics.reward[s]), bool(dynamics.terminal[s]), truncated, {}
 
 
 class Outcome(NamedTuple):
@@ -32,16 +69,6 @@ class Outcome(NamedTuple):
 
 def _rewarded(outcome: Outcome) -> bool:
     return outcome.terminated and outcome.rewards[-1] > 0
-
-
-def _hashable(observation: Any) -> Hashable:
-    if isinstance(observation, np.ndarray | np.generic):
-        observation = observation.tolist()
-    if isinstance(observation, Mapping):
-        observation = [observation[key] for key in sorted(observation)]
-    if isinstance(observation, list | tuple):
-        return tuple(map(_hashable, observation))
-    return observation
 
 
 class _Learner:
@@ -74,7 +101,7 @@ def collect(
     seed: int,
     policy: Callable[[Any], Any] | None = None,
     success: Callable[[Outcome], bool] = _rewarded,
-    state: Callable[[Any], Any] = _hashable,
+    state: Callable[[Any], Any] = hashable,
     limit: int = 10_000,
 ) -> Episodes:
     """Run an environment, and return the ``(episodes, successes)`` that ``discover`` takes.
@@ -101,11 +128,11 @@ def collect(
     episodes, successes = [], []
     for number in range(count):
         observation, _ = env.reset(seed=None if number else for_env)
-        states, rewards = [_hashable(state(observation))], []
+        states, rewards = [hashable(state(observation))], []
         for _ in range(limit):
             action = learner.act(states[-1]) if policy is None else policy(observation)
             observation, reward, terminated, truncated, _ = env.step(action)
-            states.append(_hashable(state(observation)))
+            states.append(hashable(state(observation)))
             rewards.append(float(reward))
             if policy is None:
                 learner.learn(states[-2], action, rewards[-1], states[-1], terminated)
@@ -113,4 +140,41 @@ def collect(
                 break
         episodes.append(states)
         successes.append(bool(success(Outcome(states, rewards, bool(terminated)))))
+    return repeating(episodes, successes)
+
+
+def _unstacked(observations: Any) -> list[Any]:
+    """One observation for each step. Minari keeps an array for each part of an observation."""
+    if isinstance(observations, Mapping):
+        steps = zip(*map(_unstacked, observations.values()), strict=True)
+        return [dict(zip(observations, step, strict=True)) for step in steps]
+    if isinstance(observations, tuple):
+        return list(zip(*map(_unstacked, observations), strict=True))
+    return list(observations)
+
+
+def read_minari(
+    dataset: Any,
+    *,
+    success: Callable[[Outcome], bool] = _rewarded,
+    state: Callable[[Any], Any] = hashable,
+) -> Episodes:
+    """Read a local Minari dataset, and return the ``(episodes, successes)`` for ``discover``.
+
+    Args:
+        dataset: A ``MinariDataset``, its folder, or its id. Nothing is downloaded.
+        success: As for :func:`collect`. An unfinished episode is kept, by default as a failure.
+        state: As for :func:`collect`.
+    """
+    import minari
+
+    if not isinstance(dataset, minari.MinariDataset):
+        folders = [f for f in (Path(dataset, "data"), Path(dataset)) if f.is_dir()]
+        dataset = minari.MinariDataset(folders[0]) if folders else minari.load_dataset(str(dataset))
+    episodes, successes = [], []
+    for episode in dataset.iterate_episodes():
+        states = [hashable(state(observation)) for observation in _unstacked(episode.observations)]
+        outcome = Outcome(states, episode.rewards.tolist(), bool(episode.terminations[-1:].any()))
+        episodes.append(states)
+        successes.append(bool(success(outcome)))
     return repeating(episodes, successes)

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -163,11 +164,18 @@ def _say(kind: str, message: object) -> None:
     print(f"subgoals: {kind}:", *str(message).splitlines(), file=sys.stderr)
 
 
+def _interrupted(*_: object) -> NoReturn:
+    # Compiled code would turn a KeyboardInterrupt into a SystemError.
+    os.write(2, b"\nsubgoals: interrupted\n")
+    os._exit(130)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = vars(_parser().parse_args(arguments))
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    handler = signal.signal(signal.SIGINT, _interrupted)
     try:
         with warnings.catch_warnings(record=True) as notes:
             warnings.simplefilter("default", UserWarning)
@@ -176,13 +184,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except KeyboardInterrupt:
-        _say("error", "interrupted")
-        return 130
     except (OSError, ValueError) as error:
         named = isinstance(error, OSError) and error.filename is not None
         _say("error", f"{error.filename}: {error.strerror}" if named else error)  # type: ignore[union-attr]
         return 1
+    finally:
+        signal.signal(signal.SIGINT, handler)
     for note in notes:
         _say("note", note.message)
     return 0

@@ -1,5 +1,6 @@
 """The pictures that the command line writes."""
 
+import io
 import os
 import textwrap
 import warnings
@@ -57,7 +58,7 @@ def map_report(world: World, exploration: Exploration) -> Figure:
     shade(left, world, (cast(int, s) for subgoal in found[:MOST] for s in subgoal.states), YELLOW)
     draw(left, world, title=_title(found))
     mark(left, world, (cast(int, subgoal.state) for subgoal in found[:MOST]))
-    left.set_xlabel("starts are blue and goals green")
+    left.set_xlabel("light blue: starts    yellow: the cells of a subgoal")
     learning_curves(right, exploration.steps, title="Mean of the runs, with its 95% band")
     right.set(xlabel="success", ylabel="steps since the last success", yscale="log")
     right.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -66,16 +67,17 @@ def map_report(world: World, exploration: Exploration) -> Figure:
 
 def save(figure: Figure, path: Path) -> None:
     """Write a figure whole or not at all."""
-    kind, path = path.suffix[1:].lower(), path.resolve()
+    kind, path, picture = path.suffix[1:].lower(), path.resolve(), io.BytesIO()
+    # In SVG, text stays text, which the viewer draws with any font that has the characters.
+    with plt.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        figure.savefig(picture, format=kind, dpi=150, bbox_inches="tight")
+    plt.close(figure)
     draft = path.with_name(f".subgoals-{os.getpid()}.tmp")
     try:
-        # In SVG, text stays text, which the viewer draws with any font that has the characters.
-        with plt.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(record=True) as said:
-            warnings.simplefilter("always")
-            figure.savefig(draft, format=kind, dpi=150)
+        draft.write_bytes(picture.getvalue())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-        plt.close(figure)
     if kind != "svg" and any("missing from" in str(warning.message) for warning in said):
         warnings.warn("the font lacks some characters; an .svg plot keeps them", stacklevel=2)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from subgoals.readers.episodes import Episodes, label, repeating
-from subgoals.readers.tables import Table, plain
+from subgoals.readers.tables import BIT, Table, plain
 from subgoals.readers.text import Source, opened, quoted
 
 MEGABYTES = 500
@@ -26,7 +26,9 @@ _LOST_NUMBER = re.compile(r"nan|-?inf(inity)?|null|#?n/a|#[a-z/0]+[!?]", re.IGNO
 
 
 def _text(cell: Any) -> str:
-    return "" if cell is None or cell != cell else str(cell).strip()
+    """A cell's text, without the differences that come from where it was typed."""
+    text = "" if cell is None or cell != cell else str(cell).replace("\xa0", " ").strip()
+    return unicodedata.normalize("NFKC" if text.isdecimal() else "NFC", text)
 
 
 def _number(cell: Any) -> float:
@@ -42,31 +44,33 @@ def _verdict(cell: Any) -> bool:
     text = _text(cell).casefold()
     if text in _VERDICTS:
         return _VERDICTS[text]
-    if not re.fullmatch(r"[01]([.,]0+)?(e\+0+)?", text):
+    if not BIT.fullmatch(text):
         raise ValueError(f"{quoted(cell)} is not 1, 0, true or false")
     return text[0] == "1"
 
 
 def _rewarded(cell: Any) -> bool:
-    # Whether a comma marks decimals or thousands, the sign is the same without it.
-    return _number(_text(cell).replace(",", "") or 0) > 0
+    # Only the sign matters, so a comma may mark decimals or thousands.
+    return _number(_text(cell).replace(",", "").replace(" ", "") or 0) > 0
 
 
 def _names(table: Table, column: str) -> list[Hashable]:
     """A column of names. They are integers if all of them are whole numbers."""
-    texts = set(map(_text, set(table.columns[column])))
+    cells = set(table.columns[column])
+    texts = set(map(_text, cells))
     lost = set(filter(_LOST_NUMBER.fullmatch, texts))
     numeric = texts != lost and all(map(_NUMBER.fullmatch, texts - lost - {""}))
     whole = numeric and all(float(text).is_integer() for text in texts - lost - {""})
+    whole &= not (table.typed and all(isinstance(cell, str) for cell in cells))
 
     def name(cell: Any) -> Hashable:
         if not (text := _text(cell)):
             raise ValueError("the cell is blank")
         if numeric and text in lost:
             raise ValueError(f"{quoted(cell)} stands where the other rows have a number")
-        if whole and not (table.typed and isinstance(cell, str)):
+        if whole:
             return int(float(text))
-        return unicodedata.normalize("NFC", text) if isinstance(cell, str) else cell
+        return text if isinstance(cell, str) else cell
 
     return table.parsed(column, name)
 
@@ -170,4 +174,4 @@ def read_log(
 
 def _spelling(state: Hashable) -> str:
     """What a state has in common with its name as typed on a command line."""
-    return re.sub(r"\s*,\s*", ",", unicodedata.normalize("NFC", label(state).strip()))
+    return re.sub(r"\s*,\s*", ",", label(_text(state) if isinstance(state, str) else state))

@@ -17,6 +17,7 @@ from subgoals.readers.text import quoted
 
 SEPARATORS = ",;\t|"
 PREAMBLE = 100  # the lines within which a header is sought
+BIT = re.compile(r"[01]([.,]0+)?([eE]\+0+)?")  # 0 or 1, as programs write them
 
 
 def plain(name: object) -> str:
@@ -85,13 +86,18 @@ class Table:
 
         guesses = ((start, separator) for start in range(len(head)) for separator in SEPARATORS)
         start, separator = max(guesses, key=lambda guess: matches(*guess))
-        if matches(start, separator) and not by_episode:
+        usual = max(SEPARATORS, key=first.count)
+        headless = usual in first and BIT.fullmatch(first.partition(usual)[0].strip('" '))
+        # Where the lines look like episodes, a state that is named like a column makes no header.
+        if matches(start, separator) >= (len(self.required) if headless else 1) and not by_episode:
             return self._read_csv(_rows(chain(head[start:], lines), separator, start))
-        if not (by_episode or re.match(rf'"?[01]"? *[{SEPARATORS}]', first)):
+        if not (by_episode or headless):
             wanted = ", ".join(map(repr, self.required))
-            raise ValueError(f"no header has the columns {wanted}; the file begins {quoted(first)}")
-        rows = _rows(chain(head, lines), max(SEPARATORS, key=first.count), 0)
-        self._read_episodes(rows, by_episode)
+            raise ValueError(
+                f"no header has the columns {wanted}, and the first line is neither a JSON object "
+                f"nor 0 or 1 and then states: {quoted(first)}"
+            )
+        self._read_episodes(_rows(chain(head, lines), usual, 0), by_episode)
 
     def _read_csv(self, rows: Iterator[tuple[int, list[str]]]) -> None:
         _, header = next(rows)
@@ -100,7 +106,9 @@ class Table:
         targets = [(self.columns[name], place) for name, place in places.items()]
         for line, row in rows:
             if len(row) != len(header) and not len(_trimmed(row)) <= width <= len(row):
-                raise ValueError(f"line {line} has {len(row)} cells, but the header has {width}")
+                raise ValueError(
+                    f"line {line} does not have the header's {width} cells: {quoted(row)}"
+                )
             if row != header:  # files that were joined repeat it
                 self.lines.append(line)
                 for column, place in targets:
@@ -131,7 +139,7 @@ class Table:
         lengths = set()
         for line, row in rows:
             success, *states = map(sys.intern, _trimmed(row))
-            if success.strip() not in ("0", "1") or not states:
+            if not BIT.fullmatch(success.strip()) or not states:
                 raise ValueError(
                     f"line {line} is not 0 or 1 and then states, and no header is above it"
                 )

@@ -1,0 +1,218 @@
+import csv
+import io
+import json
+import os
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from subgoals import discover, read_log, two_room
+from subgoals.experiments.logs import random_log
+from subgoals.finders.discovery import METHODS
+
+CLEAN = "episode,state,success\n1,hall,0\n1,café door,0\n1,yard,1\n2,hall,0\n2,café door,0\n"
+LOG = ([["hall", "café door", "yard"], ["hall", "café door"]], [True, False])
+ROWS = CLEAN.splitlines()
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / "log.txt"
+
+    def read(text, **options):
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_log(path, **options)
+
+    return read
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", " , "),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "capitals": CLEAN.replace(ROWS[0], " Episode,STATE , Success"),
+    "commented header": "# " + CLEAN,
+    "TRUE": CLEAN.replace(",1\n", ",TRUE\n").replace(",0\n", ",FALSE\n"),
+    "blank for false": CLEAN.replace(",0\n", ",\n"),
+    "floats": CLEAN.replace(",1\n", ",1.0\n").replace("1,yard", "1.0,yard"),
+    "title": 'Episode, by "state\n\nsep=,\n' + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "index column": "\n".join(f"{k or ''},{row}" for k, row in enumerate(ROWS)),
+    "padding": CLEAN.replace("\n", ",,\n", 3),
+    "quotes": "\n".join('"' + row.replace(",", '","') + '"' for row in ROWS),
+    "joined files": CLEAN.replace("2,hall", f"{ROWS[0]}\n2,hall"),
+    "no-break space": CLEAN.replace(" ", "\xa0", 1),
+    "loose accent": CLEAN.replace("é", "e\u0301", 1),
+    "wide digit": CLEAN.replace("1", "１", 1),
+    "by episode": "1,hall,café door,yard\n0,hall,café door\n",
+    "by episode, from a spreadsheet": "1.0;hall;café door;yard\r\n0.0;hall;café door;\r\n",
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_as_people_save_it(read, form):
+    assert read(SAVED[form]) == LOG
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (" \n", "log.txt: the file is empty"),
+        (ROWS[0], "no rows"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (CLEAN.replace("state", "obs"), r"no column 'state' among \['episode', 'obs', 'success'\]"),
+        ("a,b,c\n1,2,3\n", "no header has the columns"),
+        ("episode,state,State,success\n1,a,b,1\n", "2 columns are named 'state'"),
+        ("Title\n\n" + CLEAN.replace("yard", " "), "line 6, column 'state': the cell is blank"),
+        (CLEAN.replace(",1\n", ",0\n"), "no successful episode"),
+        (CLEAN.replace(",1\n", ",2\n"), "line 4, column 'success': '2' is not"),
+        (CLEAN.replace("yard", "3,4"), "line 4 does not have the header's 3 cells"),
+        (CLEAN + "2,ya", "line 7 does not have the header's 3 cells"),
+        (CLEAN.replace("yard", '"yard'), "line 4 is not CSV"),
+        (CLEAN.replace("2,hall", "#N/A,hall"), "line 5, column 'episode': '#N/A' stands where"),
+        (
+            "episode,step,state,success\n1,0,a,1\n1,0,b,1",
+            "line 3 has the episode and step of line 2",
+        ),
+        ("episode,step,state,success\n1,one,a,1", "line 2, column 'step': 'one' is not a number"),
+        ("0,5,0\n0,6,1\n1,5,0\n", "may be a table without a header"),
+        ("1,5,6\n2,5\n", "line 2 is not 0 or 1"),
+        ("1,5,,6\n0,5\n", "line 1, column 'state': the cell is blank"),
+        ('[{"episode": 1}]', "one JSON document"),
+        ('{"episode": 1}\n[1]', "line 2 is not a JSON object"),
+        ('{"episode": 1, "success": true}', "no column 'state'"),
+        (ROWS[0] + "".join(f"\n1,{k / 7},1" for k in range(99)), "need binning"),
+    ],
+)
+def test_bad_input_names_its_cause(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "huge.csv", "wb") as file:
+        file.truncate(501 * 10**6)
+    with pytest.raises(ValueError, match="limit of 500 MB"):
+        read_log(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize(
+    "names", [["NA", "null", "None", "nan"], ["007", "7"], ["1.10", "1.1"], ["$x$", "<b>", "门"]]
+)
+def test_names_stay_as_written(read, names):
+    assert read(ROWS[0] + "".join(f"\n1,{name},1" for name in names)) == ([names], [True])
+
+
+def test_whole_numbers_are_integers(read):
+    (episode,), _ = read(f"{ROWS[0]}\n1,7,1\n1,7.0,1\n1,-1.2e+01,1")
+    assert repr(episode) == "[7, 7, -12]"
+
+
+def test_other_columns(read):
+    text = "run;ep;t;X;Y;r\n1;1;10;0;1;0,5\n1;1;9;0;0;\n2;1;0;0;0;-1\n1;1;11;1;1;0\n"
+    columns = {"episode": "run, ep", "step": "T", "state": ["x", "y"]}
+    whole = [[(0, 0), (0, 1), (1, 1)], [(0, 0)]]
+    assert read(text, **columns, reward="r") == (whole, [True, False])
+    for goal in ((0, 1), "0,1", "0, 1"):
+        assert read(text, **columns, goal=goal) == ([whole[0][:2], whole[1]], [True, False])
+    with pytest.raises(ValueError, match="no state is '5,5'"):
+        read(text, **columns, goal="5,5")
+    with pytest.raises(ValueError, match="only one of"):
+        read(text, **columns, goal="0,1", reward="r")
+    with pytest.raises(ValueError, match="no column 'time'"):
+        read(CLEAN, step="time")
+
+
+def test_interleaved_episodes_without_steps_are_read_with_a_warning(read):
+    with pytest.warns(UserWarning, match="episode 1 resumes at line 4"):
+        assert read("\n".join(ROWS[k] for k in (0, 1, 4, 2, 5, 3))) == LOG
+
+
+def test_a_line_for_each_episode(read):
+    assert read("1,5,6\n0,5,7\n", by_episode=True) == ([[5, 6], [5, 7]], [True, False])
+    assert read("1,state,success\n0,a\n") == ([["state", "success"], ["a"]], [True, False])
+
+
+def test_json_lines_may_hold_lists_and_leave_keys_out(read):
+    text = '{"Episode": 1, "state": [0, 1]}\n\n{"episode": "1", "state": [1, 1], "success": true}'
+    assert read(text) == ([[(0, 1), (1, 1)]], [True])
+
+
+def test_a_data_frame_is_read_and_left_alone():
+    states = [np.array([0, 1]), [0, 2], (0, 1)]
+    frame = pd.DataFrame({"Episode": [1, 1, 2], "state": states, "success": [pd.NA, True, np.nan]})
+    log = ([[(0, 1), (0, 2)], [(0, 1)]], [True, False])
+    assert read_log(frame) == read_log(frame.set_index("Episode")) == log
+    assert list(frame) == ["Episode", "state", "success"]
+    assert read_log(frame.assign(state=["1", "2", "1"]))[0] == [["1", "2"], ["1"]]
+    with pytest.raises(ValueError, match="row 1, column 'state': the cell is blank"):
+        read_log(frame.assign(state=[1, np.nan, 2]))
+
+
+names = st.text(st.characters(exclude_categories=["Cs", "Cc", "Z"]) | st.sampled_from(',;" \n'))
+names = names.map(lambda text: unicodedata.normalize("NFC", f"s{text}.")[-12:].strip())
+logs = st.lists(st.tuples(st.lists(names, min_size=1, max_size=5), st.booleans()), max_size=4)
+
+
+@seeded
+@given(logs, st.sampled_from(",;\t"), st.randoms(use_true_random=False))
+def test_every_format_gives_back_what_was_written(read, log, separator, random):
+    log = [(["start", "end"], True), *log]
+    header = ["episode", "step", "state", "success"]
+    rows = [[e, t, s, won] for e, (states, won) in enumerate(log) for t, s in enumerate(states)]
+    random.shuffle(rows)
+    table = io.StringIO()
+    csv.writer(table, delimiter=separator).writerows([header, *rows])
+    records = "\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows)
+    for found in (
+        read(table.getvalue()),
+        read(records),
+        read_log(pd.DataFrame(rows, columns=header)),
+    ):
+        assert sorted(zip(*found, strict=True)) == sorted(log)
+
+
+@seeded
+@given(st.integers(0, len(CLEAN)), st.text(',;"\n{[01 \0é', max_size=4), st.integers(0, 9))
+@pytest.mark.filterwarnings("ignore:episode .* resumes")
+def test_a_damaged_file_is_read_or_refused_in_one_line(read, place, junk, cut):
+    try:
+        episodes, successes = read(CLEAN[:place] + junk + CLEAN[place + cut :])
+    except ValueError as error:
+        assert "log.txt: " in str(error) and "\n" not in str(error)
+    else:
+        assert len(episodes) == len(successes) and all(episodes) and any(successes)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(seeded, max_examples=3)
+@given(order=st.permutations(range(150)), prefix=st.sampled_from(["0", "$", "门 "]))
+def test_renaming_states_does_not_change_what_is_found(read, method, order, prefix):
+    frame = random_log(two_room(15), 20_000, seed=0)
+    names = {state: f"{prefix}{number}" for state, number in enumerate(order)}
+    before = discover(*read_log(frame), method=method)
+    after = discover(*read(frame.assign(state=frame.state.map(names)).to_csv()), method=method)
+    assert [(names[s.state], s.score) for s in before] == [(s.state, s.score) for s in after]
+    assert before or method != "need"
+
+
+def test_the_authors_episodes():
+    if not (folder := os.environ.get("SUBGOALS_AUTHOR_EPISODES")):
+        pytest.skip("SUBGOALS_AUTHOR_EPISODES does not name the folder of the author's episodes")
+    dataset = Path(folder, "TwoRoomsQAgentTrajectories", "ActionNoise(0.9)StepLimit(200)")
+    path = dataset / "TwoRoomsBagExperiment[1].txt"
+    lines = [list(map(int, line.split(","))) for line in path.read_text().split()]
+    episodes, successes = read_log(path)
+    assert [[won, *states] for states, won in zip(episodes, successes, strict=True)] == lines
+    assert discover(episodes, successes)[0].state in two_room().expected

@@ -1,4 +1,4 @@
-"""Gymnasium and Minari, which ``pip install "subgoals[gym]"`` brings."""
+"""Gymnasium and Minari, which come with the optional extra ``subgoals[gym]``."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
@@ -14,7 +14,7 @@ from subgoals.worlds.grid import ACTIONS, World
 try:
     import gymnasium
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError('subgoals.gym needs: pip install "subgoals[gym]"') from error
+    raise ModuleNotFoundError("subgoals.gym needs the optional extra subgoals[gym]") from error
 
 __all__ = ["Outcome", "WorldEnv", "collect", "read_minari"]
 

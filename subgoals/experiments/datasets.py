@@ -28,7 +28,7 @@ def to_bag(states: Bag, excluded: frozenset[int]) -> np.ndarray:
     return np.array([state for state in distinct if state not in excluded], dtype=np.int64)
 
 
-def gather(agent: QLearner, successes: int, failures: int, limit: int) -> list[Episode]:
+def gather(agent: QLearner, successes: int, failures: int, limit: int, *, wait_for_failures: bool = True) -> list[Episode]:
     """The agent's first ``successes`` successful and ``failures`` failed episodes, in order."""
     wanted, kept = {True: successes, False: failures}, []
     for _ in range(MOST_EPISODES):
@@ -36,7 +36,7 @@ def gather(agent: QLearner, successes: int, failures: int, limit: int) -> list[E
         if wanted[episode.success]:
             wanted[episode.success] -= 1
             kept.append(episode)
-        if not any(wanted.values()):
+        if not (wanted[True] or (wait_for_failures and wanted[False])):
             return kept
     kind = "successful" if wanted[True] else "failed"
     raise ValueError(f"{MOST_EPISODES:,} episodes gave too few {kind} ones")

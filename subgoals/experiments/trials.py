@@ -1,11 +1,14 @@
-"""Independent trials: their random streams, and running many of them."""
+"""Independent trials: their random streams, running many of them, and timing one."""
 
+import time
+import timeit
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
 Task = TypeVar("Task")
@@ -27,3 +30,17 @@ def sweep(
     tasks = list(tasks)
     with nullcontext(executor) if executor else ProcessPoolExecutor() as pool:
         return list(tqdm(pool.map(trial, tasks), total=len(tasks), delay=1, leave=False))
+
+
+def tabulate(
+    trial: Callable[[Task], list[dict[str, Any]]],
+    tasks: Iterable[Task],
+    executor: Executor | None = None,
+) -> pd.DataFrame:
+    """A sweep of trials that each return rows, as one table."""
+    return pd.DataFrame([row for rows in sweep(trial, tasks, executor) for row in rows])
+
+
+def cpu_seconds(call: Callable[[], object], repeats: int = 1) -> float:
+    """The least CPU time of some calls: other work on the machine can only add to it."""
+    return min(timeit.repeat(call, timer=time.process_time, repeat=repeats, number=1))

@@ -15,6 +15,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 _MACHINE_DEPENDENT = "machine-dependent"
 
@@ -35,6 +36,9 @@ def _contents(axes: Axes) -> Iterator[Any]:
         yield from (text.get_text() for text in legend.get_texts())
     if axes.get_gid() == _MACHINE_DEPENDENT:
         return
+    for axis in axes.xaxis, axes.yaxis:
+        if isinstance(axis.get_major_locator(), FixedLocator):
+            yield from (label.get_text() for label in axis.get_ticklabels())
     yield from (line.get_xydata() for line in axes.lines)
     yield from (image.get_array() for image in axes.images)
     for text in axes.texts:
@@ -51,13 +55,13 @@ def _contents(axes: Axes) -> Iterator[Any]:
 
 def digest(figure: Figure) -> str:
     """A hash of a figure's labels and of its data, rounded to four decimals."""
-    sha = hashlib.sha256()
+    sha = hashlib.sha256("".join(text.get_text() for text in figure.texts).encode())
     for axes in figure.axes:
         for item in _contents(axes):
             if isinstance(item, str):
                 sha.update(item.encode())
             elif item is not None:
-                values = np.ma.filled(np.ma.asarray(item, dtype=float), np.nan)
+                values: np.ndarray = np.ma.filled(np.ma.asarray(item, dtype=float), np.nan)
                 # Adding zero turns -0.0 into 0.0.
                 sha.update(str((values.round(4) + 0.0).tolist()).encode())
     return sha.hexdigest()[:16]

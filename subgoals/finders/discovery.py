@@ -53,15 +53,15 @@ class Rival(NamedTuple):
 
 
 RIVALS = {
-    "sdd": Rival(rivals.sdd, 5, -math.inf, "the highest log DD"),
-    "emdd-rl": Rival(rivals.emdd_rl, 5, -math.inf, "the highest log DD that EM reached"),
-    "betweenness": Rival(rivals.betweenness, 100, 0.3, "its share of shortest paths"),
-    "q-cut": Rival(rivals.q_cut, 2, 1000, "the quality of a minimum cut"),
-    "segmented-q-cut": Rival(rivals.segmented_q_cut, 2, 1000, "the quality of a minimum cut"),
+    "sdd": Rival(rivals.sdd, 8, -math.inf, "the highest log DD"),
+    "emdd-rl": Rival(rivals.emdd_rl, 8, -math.inf, "the highest log DD that EM reached"),
+    "betweenness": Rival(rivals.betweenness, 200, 0.25, "its share of shortest paths"),
+    "q-cut": Rival(rivals.q_cut, 1, 1000, "the quality of a minimum cut"),
+    "segmented-q-cut": Rival(rivals.segmented_q_cut, 0, 2000, "the quality of a minimum cut"),
     "l-cut": Rival(rivals.l_cut, 500, 0.25, "how often it borders a local cut"),
-    "scc": Rival(rivals.components, 1, 10, "the size of the components that it joins"),
-    "relative-novelty": Rival(rivals.relative_novelty, 1.5, 0.25, "how often novelty rises there"),
-    "fd": Rival(rivals.fd, 0.25, 0.5, "how often it comes mid-episode"),
+    "scc": Rival(rivals.components, 2, 5, "the size of the components that it joins"),
+    "relative-novelty": Rival(rivals.relative_novelty, 2.5, 0.05, "how often novelty rises there"),
+    "fd": Rival(rivals.fd, 1.2, 0.9, "how often it comes mid-episode"),
 }
 METHODS = ("need", *RIVALS)
 
@@ -115,8 +115,9 @@ class Discovery:
         """Take in one more episode."""
         self._waiting[_success(success)].append(self._numbering.read(episode))
 
-    def subgoals(self) -> Subgoals:
-        """The subgoals of all the episodes so far."""
+    def subgoals(self, least: float | None = None) -> Subgoals:
+        """The subgoals of all the episodes so far. ``least`` is as for ``discover``."""
+        least = SURPRISING if least is None else least
         tally = self._tally
         tally.add(self._waiting[True], self._waiting[False], len(self._numbering))
         self._waiting = {True: [], False: []}
@@ -128,15 +129,20 @@ class Discovery:
             )
             for need in needs
         ]
-        found = ranked(candidates, SURPRISING, tally.steps, list(self._numbering))
+        found = ranked(candidates, least, tally.steps, list(self._numbering))
         if not found and tally.successes < 5:
             found.reason = f"successful episodes are few ({tally.successes}); five or more are best"
         return found
 
 
-def rival_candidates(rival: Rival, log: rivals.Log) -> list[Candidate]:
+def rival_subgoals(
+    rival: Rival, episodes: Iterable[Iterable[State]], successes: list[bool], seed: int
+) -> Subgoals:
+    numbering = Numbering()
+    log = rivals.Log([numbering.read(e) for e in episodes], successes, len(numbering), seed)
     scores = rival.scores(log, rival.setting)
-    return [(score, [state], rival.evidence) for state, score in scores.items()]
+    candidates = ((score, [state], rival.evidence) for state, score in scores.items())
+    return ranked(candidates, rival.least, log.steps, list(numbering))
 
 
 def discover(
@@ -144,6 +150,7 @@ def discover(
     successes: Iterable[bool],
     *,
     method: str = "need",
+    least: float | None = None,
     seed: int = 0,
 ) -> Subgoals:
     """The distinct subgoals of some episodes, best first.
@@ -154,6 +161,7 @@ def discover(
         method: ``"need"`` finds the places that more successes pass than chance explains. The
             others are ``"sdd"``, ``"emdd-rl"``, ``"betweenness"``, ``"q-cut"``,
             ``"segmented-q-cut"``, ``"l-cut"``, ``"scc"``, ``"relative-novelty"`` and ``"fd"``.
+        least: The lowest score to report, in place of the method's own bar.
         seed: For the simulated walks of ``"need"`` and the sampled paths of ``"betweenness"``.
     """
     name = method.lower().replace("_", "-")
@@ -168,7 +176,6 @@ def discover(
         discovery = Discovery(seed=seed)
         for episode, success in zip(episodes, successes, strict=True):
             discovery.add(episode, success)
-        return discovery.subgoals()
-    numbering, rival = Numbering(), RIVALS[name]
-    log = rivals.Log([numbering.read(e) for e in episodes], successes, len(numbering), seed)
-    return ranked(rival_candidates(rival, log), rival.least, log.steps, list(numbering))
+        return discovery.subgoals(least)
+    rival = RIVALS[name] if least is None else RIVALS[name]._replace(least=least)
+    return rival_subgoals(rival, episodes, successes, seed)

@@ -11,8 +11,9 @@ from scipy import sparse
 
 from subgoals.finders.tally import Need, Tally
 
+FEWEST = 5  # successes; with fewer, many states are in all of them by luck
 WALKS = 1000
-STEPS = 5_000_000  # fewer walks are taken where they would add up to more than this
+STEPS = 2_000_000  # fewer walks are taken where they would add up to more than this
 
 
 @njit(cache=True)
@@ -40,7 +41,7 @@ def errands(tally: Tally, seed: int) -> Iterator[Need]:
     with the frequencies of the successful episodes.
     """
     shared = np.flatnonzero(tally.visitors == tally.successes)
-    if not (tally.successes and len(shared)):
+    if tally.successes < FEWEST or not len(shared):
         return
     blocks = [[tally.winning_steps, tally.ends[:, None]], [tally.starts[None, :], None]]
     chain = sparse.block_array(blocks, format="csr")

@@ -102,7 +102,7 @@ class Problem:
             climb.append(peak)
             plus = self.representatives(self.positive, peak)
             minus = self.representatives(self.negative, peak)
-            testset = plus if strategy == "S1" else self.candidates  # line 46
+            testset = dict.fromkeys(plus) if strategy == "S1" else self.candidates  # line 46
             proposal, _ = argmax(testset, likelihood)  # lines 47-67
             previous, proposed = highest, self.log_dd(proposal)  # lines 68-69
             if proposed > previous + TIE:  # lines 70-73

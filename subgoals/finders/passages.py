@@ -2,12 +2,14 @@
 
 A state's *level* is its distance from where successes end. A *front* is a set of states of one
 level that are joined through the next few levels: the edge of a wave that spreads from the goal.
-A front's *width* is its size, and its *flow* counts successful steps from it towards the goal,
-less the steps back. A dead end has no flow, however often it is entered.
+Its *exits* are its neighbours one level down, and its *width* is their number. Its *flow* counts
+successful steps to its exits, less the steps back.
+A dead end has no flow, however often it is entered.
 """
 
 from collections.abc import Iterator
 
+import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
@@ -56,21 +58,29 @@ def _stretch(front: int, onward: list[int], width: list[int], floor: int) -> Ite
         yield front
 
 
-def _row(matrix: sparse.csr_array, i: int) -> list[int]:
-    return matrix.indices[matrix.indptr[i] : matrix.indptr[i + 1]].tolist()
+def _row(matrix: sparse.csr_array, i: int) -> dict[int, float]:
+    span = slice(*matrix.indptr[i : i + 2])
+    return dict(zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True))
+
+
+def _doors(states: list[int], graph: sparse.csr_array) -> list[list[int]]:
+    """Split a narrow front's exits: those of one door are at most two steps apart."""
+    around = nx.Graph((s, t) for s in states for t in _row(graph, s))
+    return [[s for s in states if s in part] for part in nx.connected_components(around)]
 
 
 def passages(tally: Tally, depth: int = DEPTH) -> Iterator[Need]:
-    """Each front with flow that is narrower than the fronts before and after it.
+    """The doors of each front with flow that is narrower than the fronts before and after it.
 
-    Its chance is w / W: its width, over the most states that a level has on its narrower side.
+    A door's chance is w / W: its width, over the most states that a level has on its narrower side.
     """
     if not tally.successes:
         return
     distance = levels(tally.steps, np.flatnonzero(tally.ends))
     # States cut off from every goal share level 0, and so drain nowhere.
     level = np.nan_to_num(distance, posinf=0).astype(np.int32)
-    u, v = (tally.steps + tally.steps.T).nonzero()
+    graph = (tally.steps + tally.steps.T).tocsr()
+    u, v = graph.nonzero()
     front = fronts(u[u < v], v[u < v], level, depth)
     n, count = len(level), front.max() + 1
     down = level[u] == level[v] + 1
@@ -80,10 +90,8 @@ def passages(tally: Tally, depth: int = DEPTH) -> Iterator[Need]:
     net = tally.winning_steps[u, v] - tally.winning_steps[v, u]
     flow, crossing = np.bincount(front[u], net, count), np.bincount(level[u], net)
 
-    # A front drains through its own states or through their exits, whichever are fewer.
-    own = sparse.csr_array((net, (front[u], u)), shape=(count, n))
     exits = sparse.csr_array((net, (front[u], v)), shape=(count, n))
-    widths = np.minimum(np.diff(own.indptr), np.diff(exits.indptr))
+    widths = np.diff(exits.indptr)
     links = sparse.csr_array((net, (front[u], front[v])), shape=(count, count)).tocoo()
     after = _main(links.row, links.col, links.data, widths)
     before = _main(links.col, links.row, links.data, widths)
@@ -101,9 +109,11 @@ def passages(tally: Tally, depth: int = DEPTH) -> Iterator[Need]:
         if not earlier or widths[earlier].max() * max(later) < (NARROWING * w) ** 2:
             continue
         neck = [f, *earlier[: np.append(widths[earlier] > w, True).argmax()]]
-        rows = [_row(matrix, g) for g in neck for matrix in (exits, own)]
-        states = list(dict.fromkeys(s for row in rows if len(row) == w for s in row))
-        # The most visited state stands for the passage; among equals, the middle one.
-        rank = {s: (-tally.visitors[s], abs(2 * i + 1 - len(states))) for i, s in enumerate(states)}
-        room = min(breadth[max(k - REACH, 0) : k].max(), breadth[k + 1 : k + REACH].max())
-        yield Need(sorted(rank, key=rank.__getitem__), int(flow[f]), int(crossing[k]), w / room)
+        room = min(breadth[max(k - REACH, 0) : k - 1].max(), breadth[k : k + REACH].max())
+        drained = _row(exits, f)
+        for states in _doors([s for g in neck for s in _row(exits, g)], graph):
+            through = [drained[s] for s in states if s in drained]
+            # The most visited state stands for the door; among equals, the middle one.
+            off_centre = abs(2 * np.arange(len(states)) + 1 - len(states))
+            ordered = [states[i] for i in np.lexsort((off_centre, -tally.visitors[states]))]
+            yield Need(ordered, int(sum(through)), int(crossing[k]), len(through) / room)

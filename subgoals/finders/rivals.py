@@ -55,7 +55,11 @@ def emdd_rl(log: Log, margin: int) -> Scores:
 
 
 def _bags(log: Log, margin: int) -> list[list[np.ndarray]]:
-    kept = log.level >= margin
+    """As in the thesis, a start that all successes share is left out as the goal is."""
+    starts = np.unique([episode[0] for episode in log.won])
+    distance = levels(log.steps, np.r_[log.ends, starts]) if len(starts) == 1 else log.level
+    # A full margin would leave nothing of a small graph.
+    kept = distance >= min(margin, log.level[np.isfinite(log.level)].max() / 3)
     return [[e[kept[e]] for e in episodes if kept[e].any()] for episodes in (log.won, log.lost)]
 
 

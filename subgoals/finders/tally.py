@@ -13,6 +13,8 @@ class Numbering(dict[State, int]):
     """Numbers states in order of first appearance, so that no result depends on their names."""
 
     def __missing__(self, state: State) -> int:
+        if state != state:
+            raise ValueError("a state is NaN, which equals no other state and not even itself")
         self[state] = number = len(self)
         return number
 
@@ -47,7 +49,7 @@ def visitors(episodes: list[np.ndarray], n: int) -> np.ndarray:
 
 
 class Tally:
-    """Counts over states 0 to n - 1. All but ``steps`` and ``witnesses`` are of the successful episodes."""
+    """Counts over states 0 to n - 1. Only ``steps`` and ``witnesses`` count failed episodes."""
 
     def __init__(self) -> None:
         self.steps = sparse.csr_array((0, 0))
@@ -87,7 +89,7 @@ class Need(NamedTuple):
     def surprise(self) -> float:
         """m log(m / np) + (n - m) log((n - m) / (n - np)), for m of n at chance p; 0 if m ≤ np."""
         m, n, p = min(self.episodes, self.out_of), self.out_of, self.chance
-        if m <= n * p:
+        if m <= max(n * p, 0):
             return 0.0
         return float(special.rel_entr([m, n - m], [n * p, n - n * p]).sum())
 

@@ -1,0 +1,35 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The ideas
+    chapters:
+      - file: book/mdps.ipynb
+      - file: book/options.ipynb
+      - file: book/diverse-density.ipynb
+      - file: book/em-dd.ipynb
+      - file: book/emdd-rl.ipynb
+  - caption: The thesis, reproduced
+    chapters:
+      - file: book/worlds.ipynb
+      - file: book/speed.ipynb
+      - file: book/state-space.ipynb
+      - file: book/accuracy.ipynb
+      - file: book/conventions.ipynb
+      - file: book/option-experiment.ipynb
+      - file: book/verdict
+  - caption: When states look alike
+    chapters:
+      - file: book/pulse.ipynb
+      - file: book/aliasing.ipynb
+  - caption: Beyond the thesis
+    chapters:
+      - file: book/discover.ipynb
+      - file: book/comparison.ipynb
+      - file: book/transfer.ipynb
+      - file: book/your-own-problem.ipynb
+  - caption: Reference
+    chapters:
+      - file: book/api
+      - file: book/benchmark.ipynb
+      - file: book/develop
+      - file: book/bibliography

@@ -1,0 +1,133 @@
+import math
+import tracemalloc
+from itertools import product
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import subgoals
+from subgoals.experiments import benchmark, thesis
+from subgoals.experiments.datasets import DATASETS, dataset
+from subgoals.finders import literal, tuned
+
+PATH = nx.path_graph("abcde")
+VERSIONS = [(literal, literal.Distances), (tuned, subgoals.Proximity), (tuned, lambda g: g)]
+
+
+def assert_same(a, b):
+    assert (a.state, a.work, a.loops) == (b.state, b.work, b.loops)
+    assert a.log_dd == pytest.approx(b.log_dd, abs=1e-8)
+
+
+@pytest.mark.parametrize(("version", "prepare"), VERSIONS)
+def test_a_case_by_hand(version, prepare):
+    peak = version.sdd(["abcb", "edc"], ["a"], prepare(PATH))
+    assert (peak.state, peak.work) == ("c", 5 * 7)
+    assert peak.log_dd == pytest.approx(math.log(1 - math.exp(-4)))
+    assert version.emdd_rl(["abcb", "edc"], ["a"], prepare(PATH), skip=2).state == "c"
+
+
+def test_a_negative_bag_through_the_candidate_is_ignored_unless_switched():
+    bags = ["abc", "edc"], ["c"], PATH
+    assert subgoals.sdd(*bags)[:2] == ("c", 0)
+    assert subgoals.sdd(*bags, conventions=subgoals.Conventions(ignore_crossing=False)).state == "b"
+
+
+def test_a_tie_goes_to_the_earliest_node():
+    assert subgoals.sdd(["edc"], [], PATH).state == "c"
+
+
+@st.composite
+def problems(draw):
+    n = draw(st.integers(1, 40))
+    graph = nx.gnm_random_graph(n, draw(st.integers(0, 3 * n)), seed=draw(st.integers(0, 99)))
+    if draw(st.booleans()):
+        graph = nx.path_graph(n)
+    bag = st.lists(st.integers(0, n - 1), min_size=1, max_size=12)
+    return draw(st.lists(bag, min_size=1, max_size=5)), draw(st.lists(bag, max_size=4)), graph
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(
+    problems(),
+    st.sampled_from([*thesis.SETTINGS, "SDD", "SDD", "SDD", "S1 EXP peaks", "S2 LIN peaks"]),
+    st.builds(subgoals.Conventions, st.booleans(), st.booleans(), st.booleans()),
+)
+def test_tuned_equals_literal_on_any_graph(problem, setting, conventions):
+    *bags, graph = problem
+    assert_same(
+        thesis.finder(setting)(*bags, graph, conventions=conventions),
+        thesis.finder(setting, literal)(*bags, literal.Distances(graph), conventions=conventions),
+    )
+
+
+@pytest.mark.parametrize("world", [subgoals.two_room(), subgoals.four_room()], ids=lambda w: w.name)
+@pytest.mark.parametrize("name", DATASETS)
+def test_tuned_equals_literal_on_the_datasets(world, name):
+    bags, distances = dataset(world, name, seed=5), literal.Distances(world.graph)
+    for setting in "SDD", "S1 EXP 3", "S1 LIN 4", "S2 EXP 9":
+        ours = thesis.finder(setting)(*bags, world.graph)
+        assert_same(ours, thesis.finder(setting, literal)(*bags, distances))
+    dense = benchmark.dense_sdd(bags, benchmark.dense_table(world.graph))
+    assert dense == subgoals.sdd(*bags, world.graph).state
+
+
+def test_more_bags_than_bits_and_balls_too_large_to_keep():
+    graph, rng = nx.barabasi_albert_graph(300, 1, seed=0), np.random.default_rng(0)
+    bags = list(rng.integers(300, size=(70, 4))), list(rng.integers(300, size=(5, 4)))
+    for setting in "SDD", "S1 EXP 1":
+        theirs = thesis.finder(setting, literal)(*bags, literal.Distances(graph))
+        assert_same(thesis.finder(setting)(*bags, graph), theirs)
+
+
+def test_arrays_lists_and_directed_graphs_agree():
+    world = subgoals.two_room()
+    bags = dataset(world, "STEPBALANCED", seed=0)
+    lists = [[bag.tolist() * 2 for bag in kind] for kind in bags]
+    one_way = nx.empty_graph(list(world.graph), nx.DiGraph)
+    one_way.add_edges_from(world.graph.edges)
+    assert_same(subgoals.emdd_rl(*bags, world.graph), subgoals.emdd_rl(*lists, one_way))
+
+
+@pytest.mark.parametrize("make", [nx.path_graph, nx.star_graph])
+def test_memory_grows_with_the_graph_and_not_its_square(make):
+    def peak(n):
+        graph = make(n)
+        tracemalloc.start()
+        subgoals.sdd([range(50)], [], graph)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    peak(60)
+    assert peak(20_000) < 15 * peak(2_000)
+
+
+@pytest.mark.parametrize(("version", "prepare"), VERSIONS)
+@pytest.mark.parametrize(
+    ("positive", "negative", "options", "message"),
+    [
+        ([], ["a"], {}, "no positive bag"),
+        (["a", ""], [], {}, "positive bag 1 is empty"),
+        (["a"], [[]], {}, "negative bag 0 is empty"),
+        (["a"], ["az"], {}, "'z' of negative bag 0 is not in the graph"),
+        ([[["a"]]], [], {}, "not in the graph"),
+        (["a"], [], {"strategy": "S3"}, "unknown strategy 'S3'"),
+        (["a"], [], {"model": "exp"}, "unknown model 'exp'"),
+        (["a"], [], {"skip": 0}, "skip"),
+        (["a"], [], {"skip": 1.5}, "skip"),
+    ],
+)
+def test_errors_name_their_cause(version, prepare, positive, negative, options, message):
+    for find in [version.emdd_rl] + [version.sdd] * (not options):
+        with pytest.raises(ValueError, match=message):
+            find(positive, negative, prepare(PATH), **options)
+
+
+@pytest.mark.parametrize(("state", "kind"), list(product([-1, 10, 5000], [list, np.array])))
+def test_an_integer_outside_the_graph_is_named(state, kind):
+    with pytest.raises(ValueError, match=f"state {state} of"):
+        subgoals.sdd([kind([0, state])], [], subgoals.two_room().graph)

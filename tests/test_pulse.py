@@ -115,7 +115,7 @@ def test_it_learns_the_delayed_reward(model):
     assert model.score(*MAZE.walk(2000, seed=1)) > -0.01
     assert model.predict(["stay", "right"], [0, 1], [0, 0], "down")[3, 1] > 0.9
     assert model.predict(["stay", "stay"], [1, 1], [0, 0], "down")[3, 1] < 0.1
-    assert abs(model.trace[-1].loss - model.trace[-2].loss) < 1e-4
+    assert abs(model.trace[-1].loss - model.trace[-2].loss) < 1e-6
 
 
 def test_score_is_the_mean_log_of_the_printed_features_predictions(model):

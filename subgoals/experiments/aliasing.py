@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from subgoals.experiments.datasets import BAGS, gather
-from subgoals.experiments.trials import stream, sweep
+from subgoals.experiments.trials import stream, tabulate
 from subgoals.finders.tuned import emdd_rl, sdd
 from subgoals.learning.td import Episode, QLearner
 from subgoals.pulse import PULSE
@@ -117,4 +117,4 @@ def trial(task: tuple[World, int]) -> list[dict[str, Any]]:
 
 def study(seeds: range, worlds: tuple[World, ...] = (PILLARS, GATES)) -> pd.DataFrame:
     """The rows of ``trial``, for each world and seed."""
-    return pd.DataFrame(chain(*sweep(trial, product(worlds, seeds))))
+    return tabulate(trial, product(worlds, seeds))

@@ -10,7 +10,7 @@ from subgoals.pulse import crf
 from subgoals.pulse.features import Conjunction, Feature, design, expand, readable
 from subgoals.pulse.model import Learner, check_count
 
-UNCHANGED = 1e-4  # nats a step
+UNCHANGED = 1e-6  # nats a step
 
 
 class Cycle(NamedTuple):
@@ -33,7 +33,7 @@ class PULSE(Learner):
         lags: How many steps back a feature may look.
         rho: The L1 penalty ρ. A larger one keeps fewer features.
         cycles: The most cycles to run. With ``None``, they run until the mean log-likelihood
-            changes by less than 0.0001.
+            changes by less than 1e-6.
         sigma: The standard deviation of a normal prior on each weight in the last fit.
             ``math.inf`` gives the unpenalised fit of Lieck's code, which overfits noisy data.
         max_candidates: A cycle that would weigh more features is refused with a ``ValueError``.

@@ -17,6 +17,7 @@ test: $(READY)
 
 outputs: $(READY)
 	$(BIN)/python book/refresh.py $(CHAPTERS)
+	$(BIN)/python book/picture.py
 
 benchmark: $(READY)
 	$(BIN)/python -m subgoals.benchmark

@@ -20,6 +20,7 @@ sphinx:
     - sphinx_proof
     - sphinx-mathjax-offline
   config:
+    myst_heading_anchors: 2
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     autodoc_typehints: none

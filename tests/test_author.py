@@ -23,7 +23,9 @@ def trials(rooms, limited):
     world = WORLDS[rooms]
     noise = "ActionNoise(0.9)" + f"StepLimit({world.step_limit})" * limited
     for trial in range(1, 101):
-        path = Path(FOLDER, f"{rooms}QAgentTrajectories", noise, f"{rooms}BagExperiment[{trial}].txt")
+        path = Path(
+            FOLDER, f"{rooms}QAgentTrajectories", noise, f"{rooms}BagExperiment[{trial}].txt"
+        )
         bags = {"1": [], "0": []}
         for line in path.read_text().split():
             label, *states = line.rstrip(",").split(",")
@@ -74,7 +76,9 @@ def test_emdd_rl_gives_tables_a_3_and_a_4(appendix):
     assert loops.between(0.9, 1.1).all()
 
 
-@pytest.mark.parametrize(("rooms", "low", "high"), [("TwoRooms", 1.07, 1.17), ("FourRooms", 0.97, 1.03)])
+@pytest.mark.parametrize(
+    ("rooms", "low", "high"), [("TwoRooms", 1.07, 1.17), ("FourRooms", 0.97, 1.03)]
+)
 def test_the_authors_bags_are_larger_than_ours_in_two_room_alone(rooms, low, high):
     """The speed chapter reports this unexplained difference."""
     ours = [dataset(WORLDS[rooms], "STEPPOSITIVE", seed=0, trial=trial) for trial in range(100)]

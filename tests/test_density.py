@@ -71,7 +71,7 @@ def test_tuned_equals_literal_on_the_datasets(world, name):
     for setting in "SDD", "S1 EXP 3", "S1 LIN 4", "S2 EXP 9":
         ours = thesis.finder(setting)(*bags, world.graph)
         assert_same(ours, thesis.finder(setting, literal)(*bags, distances))
-    dense = benchmark.dense_sdd(bags, benchmark.dense_table(world.graph))
+    dense = benchmark.dense_sdd(*bags, benchmark.dense_table(world.graph))
     assert dense == subgoals.sdd(*bags, world.graph).state
 
 

@@ -151,7 +151,15 @@ def test_each_rival_finds_the_bridge(method, setting, one_way):
 
 
 def test_segmented_q_cut_finds_a_second_doorway():
-    world = subgoals.World(("S....#.....#.....", ".....#.....#.....", "." * 17, ".....#.....#.....", ".....#.....#....G"))
+    world = subgoals.World(
+        (
+            "S....#.....#.....",
+            ".....#.....#.....",
+            "." * 17,
+            ".....#.....#.....",
+            ".....#.....#....G",
+        )
+    )
     agent = subgoals.QLearner(world, seed=0, parameters=(0, 0.9, 1))
     log = rivals.Log([agent.episode().states for _ in range(20)], [True] * 20, 85, seed=0)
 

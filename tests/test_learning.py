@@ -44,7 +44,9 @@ def test_learners_give_the_closed_form(kind):
 def test_td0_evaluates_the_random_policy():
     episodes = train(subgoals.QLearner(ROOMS, seed=0, parameters=Parameters(epsilon=1)), 4000)
     exact = planning.evaluate(planning.model(ROOMS, 0.9), np.full((15, 4), 0.25))
-    assert td0(ROOMS, episodes, Parameters(alpha=0.005))[FREE] == pytest.approx(exact[FREE], abs=0.04)
+    assert td0(ROOMS, episodes, Parameters(alpha=0.005))[FREE] == pytest.approx(
+        exact[FREE], abs=0.04
+    )
 
 
 def test_q_learning_finds_the_optimum_and_sarsa_its_own_policy():
@@ -85,7 +87,9 @@ def test_replay_learns_a_shortest_way_to_the_subgoal():
 def test_option_values_match_the_planned_ones(rules):
     agent = with_door_option(rules)
     train(agent, 30_000)
-    mdp = planning.with_option(planning.model(ROOMS, 0.9), LEFT_ROOM, planning.greedy(agent.options.q[0]))
+    mdp = planning.with_option(
+        planning.model(ROOMS, 0.9), LEFT_ROOM, planning.greedy(agent.options.q[0])
+    )
     planned = mdp.q(planning.value_iteration(mdp)[-1])
     assert agent.q[LEFT_ROOM, 4] == pytest.approx(planned[LEFT_ROOM, 4], abs=0.03)
 

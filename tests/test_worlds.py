@@ -18,7 +18,11 @@ from subgoals.worlds import layouts
 def test_the_thesis_worlds(world, states, expected, excluded, starts, goal, limit):
     assert list(world.graph) == sorted(world.graph)
     assert nx.is_connected(world.graph)
-    assert (len(world.graph), len(world.expected), len(world.excluded)) == (states, expected, excluded)
+    assert (len(world.graph), len(world.expected), len(world.excluded)) == (
+        states,
+        expected,
+        excluded,
+    )
     assert (len(world.dynamics.starts), world.step_limit) == (starts, limit)
     assert np.flatnonzero(world.dynamics.terminal).tolist() == [goal]
 

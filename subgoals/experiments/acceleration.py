@@ -50,7 +50,11 @@ def _transfer_run(world: World, seed: int, run: int) -> list[dict[str, Any]]:
     far = (world.cells == FREE) & (np.arange(world.shape[1]) >= 14)
     moved = world.with_only(GOAL, tuple(stream(seed, run, 1).choice(np.argwhere(far))))
     rows = []
-    for name, kind in ("Q-learning", QLearner), ("options", OptionAgent), ("random options", _Misled):
+    for name, kind in (
+        ("Q-learning", QLearner),
+        ("options", OptionAgent),
+        ("random options", _Misled),
+    ):
         agent = kind(world, seed=stream(seed, run))
         rows.append({"agent": name, "task": "first", "steps": lengths(agent, 50)})
         for task, forget in ("moved, values reset", True), ("moved, values kept", False):

@@ -32,13 +32,13 @@ def dense_table(graph: nx.Graph) -> np.ndarray:
     return table
 
 
-def dense_sdd(bags: Dataset, pr: np.ndarray) -> int:
+def dense_sdd(positive: list[np.ndarray], negative: list[np.ndarray], pr: np.ndarray) -> int:
     """SDD in plain NumPy, as a yardstick."""
-    candidates = np.unique(np.concatenate(bags.positive))
+    candidates = np.unique(np.concatenate(positive))
     miss, total = 1 - pr[:, candidates], np.zeros(len(candidates))
-    for bag in bags.positive:
+    for bag in positive:
         total += np.log(np.maximum(1 - miss[bag].prod(axis=0), FLOOR))
-    for bag in bags.negative:
+    for bag in negative:
         none = miss[bag].prod(axis=0)
         total += np.log(np.where(none < FLOOR, 1, none))
     return int(candidates[np.argmax(total >= total.max() - TIE)])
@@ -50,13 +50,13 @@ def finders(*, seed: int, trials: int = 20) -> pd.DataFrame:
     data = [dataset(world, "STEPBALANCED", seed=seed, trial=trial) for trial in range(trials)]
     lists = [Dataset(*([bag.tolist() for bag in bags] for bags in d)) for d in data]
     versions: dict[str, tuple[Callable[..., Any], Callable[..., Any], list[Dataset], int]] = {
-        "literal SDD": (literal.Distances, lambda d, g: literal.sdd(*d, g), data[:3], 1),
-        "literal EMDD-RL": (literal.Distances, lambda d, g: literal.emdd_rl(*d, g), data[:3], 1),
+        "literal SDD": (literal.Distances, literal.sdd, data[:3], 1),
+        "literal EMDD-RL": (literal.Distances, literal.emdd_rl, data[:3], 1),
         "dense NumPy SDD": (dense_table, dense_sdd, data, 10),
-        "tuned SDD": (Proximity, lambda d, g: tuned.sdd(*d, g), data, 30),
-        "tuned EMDD-RL": (Proximity, lambda d, g: tuned.emdd_rl(*d, g), data, 30),
-        "tuned SDD, bags as lists": (Proximity, lambda d, g: tuned.sdd(*d, g), lists, 30),
-        "tuned EMDD-RL, bags as lists": (Proximity, lambda d, g: tuned.emdd_rl(*d, g), lists, 30),
+        "tuned SDD": (Proximity, tuned.sdd, data, 30),
+        "tuned EMDD-RL": (Proximity, tuned.emdd_rl, data, 30),
+        "tuned SDD, bags as lists": (Proximity, tuned.sdd, lists, 30),
+        "tuned EMDD-RL, bags as lists": (Proximity, tuned.emdd_rl, lists, 30),
     }
     frame = pd.DataFrame({"version": name} | _time(*how) for name, how in versions.items())
     per_run = frame.set_index("version")["each run"]
@@ -72,8 +72,8 @@ def _time(
     g = prepare(graph)
     return {
         "preparation": time.process_time() - start,
-        "first call": cpu_seconds(lambda: find(data[0], g)),
-        "each run": cpu_seconds(lambda: [find(d, g) for d in data], repeats) / len(data),
+        "first call": cpu_seconds(lambda: find(*data[0], g)),
+        "each run": cpu_seconds(lambda: [find(*bags, g) for bags in data], repeats) / len(data),
     }
 
 
@@ -131,7 +131,10 @@ def scale(states: int, *, seed: int) -> dict[str, float]:
     discover(*large_log(100, 1000, seed=seed))  # compiles
     episodes, successes = large_log(states, 10 * states, seed=seed)
     steps = np.concatenate(episodes)
-    size = {"states": np.count_nonzero(np.bincount(steps)), "steps": len(steps)}
+    size: dict[str, float] = {
+        "states": int(np.count_nonzero(np.bincount(steps))),
+        "steps": len(steps),
+    }
     return size | _cost(lambda: discover(episodes, successes))
 
 

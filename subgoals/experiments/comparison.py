@@ -107,7 +107,9 @@ def _taxi(seed: int, count: int) -> tuple[list[Any], list[bool], tuple[Place, ..
     taxi: Any = env.unwrapped
     in_taxi = len(taxi.locs)
     answers = tuple(
-        frozenset(taxi.encode(*at, who, to) for who in (stand, in_taxi) for to in range(4) if to != stand)
+        frozenset(
+            taxi.encode(*at, who, to) for who in (stand, in_taxi) for to in range(4) if to != stand
+        )
         for stand, at in enumerate(taxi.locs)
     )
     episodes, successes = collect(env, 15 * count, seed=seed)

@@ -28,7 +28,9 @@ def to_bag(states: Bag, excluded: frozenset[int]) -> np.ndarray:
     return np.array([state for state in distinct if state not in excluded], dtype=np.int64)
 
 
-def gather(agent: QLearner, successes: int, failures: int, limit: int, *, wait_for_failures: bool = True) -> list[Episode]:
+def gather(
+    agent: QLearner, successes: int, failures: int, limit: int, *, wait_for_failures: bool = True
+) -> list[Episode]:
     """The agent's first ``successes`` successful and ``failures`` failed episodes, in order."""
     wanted, kept = {True: successes, False: failures}, []
     for _ in range(MOST_EPISODES):

@@ -29,7 +29,9 @@ def proportion(hits: ArrayLike) -> Estimate:
 def _resampled_means(values: ArrayLike, seed: int) -> np.ndarray:
     values = np.asarray(values, dtype=float)
     n = len(values)
-    return np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), size=2000) @ values / n
+    counts = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), size=2000)
+    # The last digits of a matrix product differ between machines, and could tip a printed bound.
+    return (counts @ values / n).round(9)
 
 
 def band(values: ArrayLike, seed: int = 0) -> np.ndarray:

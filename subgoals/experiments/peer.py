@@ -3,7 +3,6 @@
 import random
 from typing import Any
 
-
 import simpleoptions
 from simpleoptions.implementations import BetweennessOptionGenerator
 

@@ -85,7 +85,9 @@ def _speed_trial(
     balanced = dataset(world, "STEPBALANCED", seed=seed, trial=trial)
     unlimited = dataset(world, "POSITIVE", seed=seed, trial=trial)
     rows = []
-    for name, bags in zip(DATASETS, (balanced, Dataset(balanced.positive, []), unlimited), strict=True):
+    for name, bags in zip(
+        DATASETS, (balanced, Dataset(balanced.positive, []), unlimited), strict=True
+    ):
         rows += score(world, bags, settings, conventions, dataset=name, trial=trial)
     return rows
 

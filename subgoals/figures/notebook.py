@@ -31,7 +31,7 @@ def machine_dependent(axes: Axes) -> None:
 
 
 def _contents(axes: Axes) -> Iterator[Any]:
-    yield from (axes.get_title(), axes.get_xlabel(), axes.get_ylabel())
+    yield from (axes.get_title("left"), axes.get_title(), axes.get_xlabel(), axes.get_ylabel())
     if legend := axes.get_legend():
         yield from (text.get_text() for text in legend.get_texts())
     if axes.get_gid() == _MACHINE_DEPENDENT:
@@ -62,8 +62,8 @@ def digest(figure: Figure) -> str:
                 sha.update(item.encode())
             elif item is not None:
                 values: np.ndarray = np.ma.filled(np.ma.asarray(item, dtype=float), np.nan)
-                # Adding zero turns -0.0 into 0.0.
-                sha.update(str((values.round(4) + 0.0).tolist()).encode())
+                # Rounding twice settles ties alike everywhere; adding zero turns -0.0 into 0.0.
+                sha.update(str((values.round(9).round(4) + 0.0).tolist()).encode())
     return sha.hexdigest()[:16]
 
 

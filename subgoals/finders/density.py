@@ -52,6 +52,11 @@ class Peak(NamedTuple):
     work: int
     loops: int = 0
 
+    def __repr__(self) -> str:
+        # The last digits of a logarithm differ between machines, and would fail a notebook check.
+        counts = f"work={self.work}, loops={self.loops}"
+        return f"Peak(state={self.state!r}, log_dd={self.log_dd:.6g}, {counts})"
+
 
 def label_score(pr: float, positive: bool, model: str, conventions: Conventions) -> float:
     """log P(label | hypothesis, representative), from their PR (Algorithm 3, lines 50-61)."""

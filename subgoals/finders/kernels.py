@@ -18,6 +18,7 @@ from subgoals.finders.proximity import (
 
 # log(1 - PR) at each distance
 LOG_MISS = np.array([-np.inf] + [math.log1p(-math.exp(-d * d)) for d in range(1, RADIUS + 1)])
+LAST_BIT = 62
 
 
 class Index(NamedTuple):
@@ -33,6 +34,7 @@ class Index(NamedTuple):
     first: np.ndarray
     bag: np.ndarray
     place: np.ndarray
+    bits: np.ndarray  # bit b of bits[s] says that bag b holds s; bags from LAST_BIT on share one
     candidates: np.ndarray  # the states of positive bags, in graph order
 
 
@@ -51,11 +53,13 @@ def index_bags(states: np.ndarray, starts: np.ndarray, positives: int, n: int) -
             candidates = np.flatnonzero(latest >= 0)
     first = np.cumsum(count)
     bag, place, free = np.empty(length, np.int32), np.empty(length, np.int32), first.copy()
+    bits = np.zeros(n, np.int64)
     for b in range(len(start) - 1):
         for i in range(start[b], start[b + 1]):
             slot = free[state[i]]
             bag[slot], place[slot], free[state[i]] = b, i, slot + 1
-    return Index(positives, start, state[:length], first, bag, place, candidates)
+            bits[state[i]] |= 1 << min(b, LAST_BIT)
+    return Index(positives, start, state[:length], first, bag, place, bits, candidates)
 
 
 @njit(cache=True)
@@ -142,10 +146,15 @@ def e_step(g: Neighbourhoods, x: Index, peak: int) -> np.ndarray:
     missing, absent, first, bag, place = len(x.start) - 1, len(x.state), x.first, x.bag, x.place
     nearest, ring = np.full(missing, absent), np.full(missing, -1)
     begin_search(g, peak)
-    start, end = 0, 1
+    start, end, met, queue, bits = 0, 1, 0, g.queue, x.bits
     while start < end:
+        unmet = ~met | 1 << LAST_BIT
         for i in range(start, end):
-            for slot in range(first[g.queue[i, 0]], first[g.queue[i, 0] + 1]):
+            s = queue[i, 0]
+            if not bits[s] & unmet:
+                continue
+            met |= bits[s]
+            for slot in range(first[s], first[s + 1]):
                 b = np.uint32(bag[np.uint64(slot)])
                 if ring[b] < 0:
                     ring[b], missing = start, missing - 1

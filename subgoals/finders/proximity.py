@@ -3,14 +3,16 @@
 PR = exp(-d²) is under 1e-21 from d = 7 on, so only the *ball* of radius 6 around a state matters.
 """
 
-from itertools import chain
+import struct
+from contextlib import suppress
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 from numba import njit
 
-from subgoals.finders.density import Bags, check_bags, check_states, undirected
+from subgoals.finders.density import Bag, Bags, check_bags, check_states, undirected
 
 RADIUS = 6
 # Balls up to this size are kept; a grid's have at most 85 states. Keeping larger ones would add
@@ -29,16 +31,17 @@ class Neighbourhoods(NamedTuple):
     seen: np.ndarray  # scratch, all False between searches
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def widen(g: Neighbourhoods, start: int, end: int) -> int:
     """Append the ring beyond ``queue[start:end]`` to the queue, and return the queue's length."""
     first, edges, queue, seen = g.first, g.edges, g.queue, g.seen
     length = end
     for i in range(start, end):
         for e in range(first[queue[i, 0]], first[queue[i, 0] + 1]):
-            if not seen[edges[e]]:
-                seen[edges[e]] = True
-                queue[length, 0], queue[length, 1] = edges[e], queue[i, 1] + 1
+            t = np.uint32(edges[np.uint64(e)])  # unsigned: no wrap-around check
+            if not seen[t]:
+                seen[t] = True
+                queue[length, 0], queue[length, 1] = t, queue[i, 1] + 1
                 length += 1
     return length
 
@@ -67,6 +70,12 @@ def ball(g: Neighbourhoods, state: int) -> np.ndarray:
     if end <= KEPT:
         g.balls[state, :end], g.size[state] = g.queue[:end], end
     return g.queue[:end]
+
+
+def _as_int64(bag: Bag) -> bytes:
+    if isinstance(bag, np.ndarray) and bag.dtype == np.int64 and bag.ndim == 1:
+        return bag.tobytes()
+    return struct.pack(f"{len(bag)}q", *bag)
 
 
 class Proximity:
@@ -101,10 +110,10 @@ class Proximity:
         """All bags' states in a row, as numbers, and where each bag starts."""
         check_bags(positive, negative)
         bags = [*positive, *negative]
-        starts = np.cumsum([0, *map(len, bags)])
-        if all(isinstance(b, np.ndarray) and b.dtype.kind == "i" and b.ndim == 1 for b in bags):
-            states = np.concatenate([np.asarray(bag) for bag in bags])
-            if states.min() >= 0 and states.max() < len(self._table):
+        starts = np.array([0, *accumulate(map(len, bags))])
+        with suppress(struct.error, TypeError):  # not all states are integers
+            states = np.frombuffer(b"".join(map(_as_int64, bags)), np.int64)
+            if states.view(np.uint64).max() < len(self._table):  # unsigned, -1 is out of range too
                 numbers = self._table[states]
                 if numbers.min() >= 0:
                     return numbers, starts

@@ -24,7 +24,7 @@ def lengths(agent: QLearner, episodes: int) -> np.ndarray:
 def _thesis_run(seed: int, run: int) -> list[dict[str, Any]]:
     world = two_room().with_only("S", (0, 0))
     plain = QLearner(world, seed=stream(seed, run))
-    rows = [{"agent": "Q-learning", "steps": lengths(plain, 55)}]
+    rows: list[dict[str, Any]] = [{"agent": "Q-learning", "steps": lengths(plain, 55)}]
     for name, rule in ("ties to the option", True), ("random ties", False):
         agent = ThesisAgent(world, seed=stream(seed, run), ties_to_option=rule)
         rows.append({"agent": name, "steps": lengths(agent, 55)})

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ def ranked(
 
 
 def _success(value: Any) -> bool:
-    if np.ndim(value) or isinstance(value, str) or value not in (0, 1):
+    if not isinstance(value, Real | np.bool_) or value not in (0, 1):
         raise ValueError(f"a success is True or False, not {value!r}")
     return bool(value)
 

@@ -71,10 +71,12 @@ class Tally:
         winning = transitions(won, n)
         self.winning_steps += winning
         self.steps += winning + transitions(lost, n)
-        self.starts = grown(self.starts) + visitors([episode[:1] for episode in won], n)
-        self.ends = grown(self.ends) + visitors([episode[-1:] for episode in won], n)
-        self.visitors = grown(self.visitors) + visitors(won, n)
-        self.witnesses = grown(self.witnesses) + visitors(won + lost, n)
+        firsts, lasts = (np.array([episode[t] for episode in won], np.int32) for t in (0, -1))
+        winners = visitors(won, n)
+        self.starts = grown(self.starts) + np.bincount(firsts, minlength=n)
+        self.ends = grown(self.ends) + np.bincount(lasts, minlength=n)
+        self.visitors = grown(self.visitors) + winners
+        self.witnesses = grown(self.witnesses) + winners + visitors(lost, n)
 
 
 class Need(NamedTuple):

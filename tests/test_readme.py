@@ -78,7 +78,7 @@ def test_the_published_numbers_are_installed(installed):
 
 def test_the_findings_are_those_of_the_opening_page():
     findings = " ".join(README.split("## Findings")[1].split("##")[0].split())
-    quoted = re.findall(r"`(\S+\.ipynb)::(\w+)`", (ROOT / "book/index.md").read_text("utf-8"))
+    quoted = re.findall(r"`(\S+\.ipynb)::(\w+):s`", (ROOT / "book/index.md").read_text("utf-8"))
     assert quoted
     for chapter, name in quoted:
         (value,) = (

@@ -5,10 +5,12 @@ import timeit
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 Task = TypeVar("Task")
@@ -28,7 +30,9 @@ def sweep(
     A sweep that lasts over a second shows a progress bar, unless ``TQDM_DISABLE`` is set.
     """
     tasks = list(tasks)
-    with nullcontext(executor) if executor else ProcessPoolExecutor() as pool:
+    # Workers already fill the cores, so more threads for linear algebra would only fight.
+    one_thread = partial(threadpool_limits, 1)
+    with nullcontext(executor) if executor else ProcessPoolExecutor(initializer=one_thread) as pool:
         return list(tqdm(pool.map(trial, tasks), total=len(tasks), delay=1, leave=False))
 
 

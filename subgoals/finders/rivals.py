@@ -96,12 +96,13 @@ def _cut(flow: nx.DiGraph, starts: set[int], ends: set[int], radius: int, again:
         return {}
     network = flow.copy()
     network.add_edges_from([("source", s) for s in source] + [(s, "sink") for s in sink])
-    near, far = (side - {"source", "sink"} for side in nx.minimum_cut(network, "source", "sink")[1])
+    _, sides = nx.minimum_cut(network, "source", "sink", flow_func=nx.flow.boykov_kolmogorov)
+    near, far = (side - {"source", "sink"} for side in sides)
     cut = list(nx.edge_boundary(flow, near, far))
     scores = {j: len(near) * len(far) / len(cut) for _, j in cut}
     if again and cut:
-        scores |= _cut(flow.subgraph(near), starts, {i for i, _ in cut}, radius, again)
-        scores |= _cut(flow.subgraph(far), {j for _, j in cut}, ends, radius, again)
+        scores |= _cut(flow.subgraph(near).copy(), starts, {i for i, _ in cut}, radius, again)
+        scores |= _cut(flow.subgraph(far).copy(), {j for _, j in cut}, ends, radius, again)
     return scores
 
 

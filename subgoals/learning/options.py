@@ -51,7 +51,7 @@ class Rules(NamedTuple):
     ties_to_option: bool = False
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _train(q: np.ndarray, subgoal: int, s: int, a: int, s_next: int, p: Parameters) -> None:
     reward = AT_SUBGOAL if s_next == subgoal else EACH_STEP
     q[s, a] += p.alpha * (reward + p.gamma * best(q, s_next) - q[s, a])
@@ -68,7 +68,7 @@ def replay(
             _train(q, subgoal, steps[t, 0], steps[t, 1], steps[t, 2], p)
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def intra_option_update(
     q: np.ndarray, options: Options, s: int, a: int, r: float, s_next: int, p: Parameters
 ) -> None:

@@ -36,13 +36,13 @@ class Episode(NamedTuple):
     success: bool
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def draw(count: int, rng: np.random.Generator) -> int:
     """A uniform integer below ``count``. Compiled ``rng.integers`` allocates on every call."""
     return int(rng.random() * count)
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def step(world: Dynamics, state: int, action: int, rng: np.random.Generator) -> int:
     """Draw s' from P(s' | s, a)."""
     if rng.random() < world.noise:
@@ -50,7 +50,7 @@ def step(world: Dynamics, state: int, action: int, rng: np.random.Generator) -> 
     return world.moves[state, action]
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def best(q: np.ndarray, s: int) -> float:
     """max Q(s, ·). Slicing ``q[s]`` would count references on every step."""
     value = q[s, 0]
@@ -59,7 +59,7 @@ def best(q: np.ndarray, s: int) -> float:
     return value
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def epsilon_greedy(q: np.ndarray, s: int, epsilon: float, rng: np.random.Generator) -> int:
     """With probability ε any choice, and otherwise a best one. A value of -∞ is no choice."""
     bar = np.finfo(np.float64).min if rng.random() < epsilon else best(q, s)

@@ -26,7 +26,8 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     nb_execution_raise_on_error: true
-    nitpick_ignore: [[py:class, collections.abc.Hashable]]
+    napoleon_use_ivar: true
+    nitpick_ignore_regex: [[py:class, collections.abc.Hashable]]
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:

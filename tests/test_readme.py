@@ -1,5 +1,6 @@
 """The README is true of the package as people install it, outside the checkout."""
 
+import ast
 import json
 import os
 import re
@@ -87,4 +88,4 @@ def test_the_findings_are_those_of_the_opening_page():
             for output in cell.get("outputs", [])
             if output.get("metadata", {}).get("scrapbook", {}).get("name") == name
         )
-        assert value in findings
+        assert ast.literal_eval(value) in findings

@@ -1,5 +1,6 @@
 """95% intervals."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ class Estimate(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
-        value, low, high = (format(number, spec or ".2f") for number in self)
+        spec = re.sub(r"^\+?", r"\g<0>z", spec or ".2f")  # z: never "-0.00"
+        value, low, high = (format(number, spec) for number in self)
         return f"{value} ({low} to {high})"
 
 

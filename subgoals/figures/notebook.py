@@ -88,7 +88,8 @@ def quote(**values: object) -> None:
     prefix = "application/papermill.record/"
     for name, value in values.items():
         display(
-            {f"{prefix}text/plain": str(value)},
+            # The role evaluates what it is given, and would turn a bare +0.10 into 0.1.
+            {f"{prefix}text/plain": repr(str(value))},
             metadata={"scrapbook": {"name": name, "mime_prefix": prefix}},
             raw=True,
         )

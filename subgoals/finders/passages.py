@@ -26,13 +26,13 @@ def levels(graph: sparse.csr_array, sources: np.ndarray) -> np.ndarray:
     return csgraph.dijkstra(graph, directed=False, indices=sources, unweighted=True, min_only=True)
 
 
-def fronts(u: np.ndarray, v: np.ndarray, level: np.ndarray, depth: int) -> np.ndarray:
+def fronts(u: np.ndarray, v: np.ndarray, level: np.ndarray) -> np.ndarray:
     """A label for each state's front, in the graph with edges (u, v)."""
     n = len(level)
     labels = np.zeros(n, np.int64)
-    # Cutting the graph at every `depth`-th level finds the fronts of all those levels at once.
-    for offset in range(depth):
-        band, rank = np.divmod(level - offset, depth)
+    # Cutting the graph at every DEPTH-th level finds the fronts of all those levels at once.
+    for offset in range(DEPTH):
+        band, rank = np.divmod(level - offset, DEPTH)
         kept = band[u] == band[v]
         cut = sparse.csr_array((np.ones(kept.sum(), bool), (u[kept], v[kept])), shape=(n, n))
         parts = csgraph.connected_components(cut, directed=False)[1]
@@ -69,51 +69,57 @@ def _doors(states: list[int], graph: sparse.csr_array) -> list[list[int]]:
     return [[s for s in states if s in part] for part in nx.connected_components(around)]
 
 
-def passages(tally: Tally, depth: int = DEPTH) -> Iterator[Need]:
-    """The doors of each front with flow that is narrower than the fronts before and after it.
+class Wave:
+    """The fronts of a tally, numbered from 0. Each attribute has an entry for each front."""
+
+    def __init__(self, tally: Tally, graph: sparse.csr_array, distance: np.ndarray) -> None:
+        # States cut off from every goal share level 0, and so drain nowhere.
+        level = np.nan_to_num(distance, posinf=0).astype(np.int32)
+        u, v = graph.nonzero()
+        front = fronts(u[u < v], v[u < v], level)
+        count = front.max() + 1
+        self.level = np.zeros(count, np.int32)
+        self.level[front] = level
+
+        down = level[u] == level[v] + 1
+        u, v = u[down], v[down]
+        net = (tally.winning_steps - tally.winning_steps.T)[u, v] if len(u) else np.zeros(0)
+        self.exits = sparse.csr_array((net, (front[u], v)), shape=(count, len(level)))
+        self.width, self.flow = np.diff(self.exits.indptr), self.exits.sum(axis=1)
+        links = sparse.csr_array((net, (front[u], front[v])), shape=(count, count)).tocoo()
+        self.after = _main(links.row, links.col, links.data, self.width)
+        self.before = _main(links.col, links.row, links.data, self.width)
+
+    def dips(self) -> Iterator[list[int]]:
+        """Runs of equally narrow fronts with flow, between wider ones, from their goal end."""
+        width = self.width.tolist()
+        for f in np.flatnonzero(self.flow > 0).tolist():
+            w = width[f]
+            # Of equally narrow fronts in a row, only the one nearest the goal has a room after it.
+            later = [width[g] for g in _stretch(f, self.after, width, w + 1)]
+            earlier = list(_stretch(f, self.before, width, w)) if later else []
+            if earlier and self.width[earlier].max() * max(later) >= (NARROWING * w) ** 2:
+                yield [f, *earlier[: np.append(self.width[earlier] > w, True).argmax()]]
+
+
+def passages(tally: Tally) -> Iterator[Need]:
+    """The doors of each dip in the wave.
 
     A door's chance is w / W: its width, over the most states that a level has on its narrower side.
     """
     if not tally.successes:
         return
-    distance = levels(tally.steps, np.flatnonzero(tally.ends))
-    # States cut off from every goal share level 0, and so drain nowhere.
-    level = np.nan_to_num(distance, posinf=0).astype(np.int32)
     graph = (tally.steps + tally.steps.T).tocsr()
-    u, v = graph.nonzero()
-    front = fronts(u[u < v], v[u < v], level, depth)
-    n, count = len(level), front.max() + 1
-    down = level[u] == level[v] + 1
-    u, v = u[down], v[down]
-    if not len(u):
-        return
-    net = tally.winning_steps[u, v] - tally.winning_steps[v, u]
-    flow, crossing = np.bincount(front[u], net, count), np.bincount(level[u], net)
-
-    exits = sparse.csr_array((net, (front[u], v)), shape=(count, n))
-    widths = np.diff(exits.indptr)
-    links = sparse.csr_array((net, (front[u], front[v])), shape=(count, count)).tocoo()
-    after = _main(links.row, links.col, links.data, widths)
-    before = _main(links.col, links.row, links.data, widths)
-    front_level = np.zeros(count, np.int32)
-    front_level[front] = level
+    distance = levels(graph, np.flatnonzero(tally.ends))
+    wave, reached = Wave(tally, graph, distance), np.isfinite(distance)
+    crossing, degree = np.bincount(wave.level, wave.flow), np.diff(graph.indptr)
     # A state that only one episode saw hints at another that none saw (the jackknife).
-    breadth = np.bincount(level, (1 + (tally.witnesses == 1)) * np.isfinite(distance))
-
-    width = widths.tolist()
-    for f in np.flatnonzero(flow > 0).tolist():
-        w, k = width[f], front_level[f]
-        # Of equally narrow fronts in a row, only the one nearest the goal has a room after it.
-        later = [width[g] for g in _stretch(f, after, width, w + 1)]
-        earlier = list(_stretch(f, before, width, w)) if later else []
-        if not earlier or widths[earlier].max() * max(later) < (NARROWING * w) ** 2:
-            continue
-        neck = [f, *earlier[: np.append(widths[earlier] > w, True).argmax()]]
+    breadth = np.bincount(distance[reached].astype(int), 1 + (tally.witnesses[reached] == 1))
+    for dip in wave.dips():
+        k, drained = wave.level[dip[0]], _row(wave.exits, dip[0])
         room = min(breadth[max(k - REACH, 0) : k - 1].max(), breadth[k : k + REACH].max())
-        drained = _row(exits, f)
-        for states in _doors([s for g in neck for s in _row(exits, g)], graph):
+        for states in _doors([s for front in dip for s in _row(wave.exits, front)], graph):
             through = [drained[s] for s in states if s in drained]
-            # The most visited state stands for the door; among equals, the middle one.
-            off_centre = abs(2 * np.arange(len(states)) + 1 - len(states))
-            ordered = [states[i] for i in np.lexsort((off_centre, -tally.visitors[states]))]
+            # The door itself has many visitors, and fewer neighbours than the states around it.
+            ordered = sorted(states, key=lambda s: -tally.visitors[s] / degree[s])
             yield Need(ordered, int(sum(through)), int(crossing[k]), len(through) / room)

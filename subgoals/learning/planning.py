@@ -63,7 +63,7 @@ def with_option(mdp: Model, initiation: np.ndarray, policy: np.ndarray) -> Model
     """The model with one more choice: follow ``policy`` until outside the ``initiation`` set.
 
     With p and r those of the policy's single step, and C keeping the states where it continues,
-    the option has r_o = (I - pC)⁻¹ r and p_o = (I - pC)⁻¹ p (I - C)   (Sutton et al., 1999).
+    the option has r_o = (1 - pC)⁻¹ r and p_o = (1 - pC)⁻¹ p (1 - C)   (Sutton et al., 1999).
     Outside its initiation set it is worth 0.
     """
     p = np.einsum("sa,sat->st", policy, mdp.p) * initiation[:, None]

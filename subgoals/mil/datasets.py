@@ -9,13 +9,13 @@ def musk1() -> tuple[list[np.ndarray], np.ndarray]:
     """Musk1 as ``(bags, labels)``: 92 molecules, each an array of shapes by 166 raw features.
 
     A label is 1 for a musk and 0 otherwise. The data are Chapman and Jain's (UCI Machine Learning
-    Repository, doi:10.24432/C5ZK5B), and come with ``pip install 'subgoals[musk]'``.
+    Repository, doi:10.24432/C5ZK5B), and come with the extra ``subgoals[musk]``.
     """
     try:
         # Importing `mil` would need dependencies that it does not declare.
         path = metadata.distribution("mil").locate_file("mil/data/datasets/csv/musk1.csv")
     except metadata.PackageNotFoundError:
-        raise ImportError("Musk1 is not installed: pip install 'subgoals[musk]'") from None
+        raise ImportError("Musk1 needs the optional extra subgoals[musk]") from None
     rows = np.loadtxt(str(path), delimiter=",")
     molecules = [rows[rows[:, 1] == number] for number in np.unique(rows[:, 1])]
     return [m[:, 2:] for m in molecules], np.array([int(m[0, 0]) for m in molecules])

@@ -5,6 +5,7 @@ from importlib import metadata
 import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der
+from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from subgoals.experiments.musk import Run, cross_validate, planted, stratified_folds
 from subgoals.mil import EMDD, DiverseDensity, musk1
@@ -144,6 +145,13 @@ def test_the_habits_of_scikit_learn(model):
     clone = type(model)(**model.get_params()).fit(bags, labels)
     for twin in clone, pickle.loads(pickle.dumps(model)):
         assert np.array_equal(twin.predict_proba(bags), p)
+
+
+def test_scikit_learn_can_cross_validate_and_search(model):
+    bags, labels = planted([3, 7], seed=0)
+    assert cross_val_score(model, bags, labels, cv=3, scoring="roc_auc").mean() > 0.9
+    search = GridSearchCV(model, {"start_bags": [1, 3]}, cv=3, error_score="raise")
+    assert search.fit(bags, labels).score(bags, labels) == 1
 
 
 def test_start_bags_sets_the_number_of_climbs():

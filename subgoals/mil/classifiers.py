@@ -113,6 +113,13 @@ class _Classifier(ABC):
         vars(self).update(params)
         return self
 
+    def __sklearn_tags__(self) -> Any:
+        # Only scikit-learn calls this, so the package need not depend on it.
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        binary = ClassifierTags(multi_class=False)
+        return Tags("classifier", TargetTags(required=True), classifier_tags=binary)
+
     def _check_params(self) -> None:
         for name, value in self.get_params().items():
             if name == "start_bags" and value is None:

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -129,6 +131,30 @@ def test_the_option_agent_makes_several_options_with_bounded_patience():
     assert len(agent.options.subgoal) >= 2
     assert set(agent.options.subgoal) <= world.expected
     assert agent.options.patience.max() < len(world.graph)
+
+
+def test_the_option_agent_forgets_a_goal_that_has_gone_and_keeps_its_options():
+    world = subgoals.two_room()
+    agent = subgoals.OptionAgent(world, seed=0)
+    train(agent, 100)
+    old = agent.history[-1].states[-1]
+    agent.new_task(world.with_only("G", (0, 20)), forget=False)
+    before = agent.options.subgoal.tolist()
+    episode = agent.episode(limit=100)
+    assert old in episode.states[:-1] and not episode.success
+    assert len(episode.states) - 1 == len(episode.actions) == 100
+    assert all(t in world.dynamics.moves[s] for s, t in pairwise(episode.states))
+    assert agent.q.max() == 0
+    assert before and agent.options.subgoal.tolist() == before
+
+
+def test_the_option_agent_keeps_its_values_while_the_goal_pays():
+    agent = subgoals.OptionAgent(subgoals.two_room(), seed=0)
+    train(agent, 20)
+    valued = agent.q.max(axis=1) > 0
+    agent.new_task(subgoals.two_room(), forget=False)
+    assert agent.episode().success
+    assert valued.any() and (agent.q.max(axis=1) > 0)[valued].all()
 
 
 def test_the_thesis_agent_needs_eight_wins():

@@ -46,6 +46,12 @@ class _Misled(OptionAgent):
         super().aim_at(self.rng.choice(seen, size=len(subgoals)).tolist())
 
 
+class _Optionless(OptionAgent):
+    """A control that only notices when the goal has gone."""
+
+    MOST_OPTIONS = 0
+
+
 def _transfer_run(world: World, seed: int, run: int) -> list[dict[str, Any]]:
     far = (world.cells == FREE) & (np.arange(world.shape[1]) >= 14)
     moved = world.with_only(GOAL, tuple(stream(seed, run, 1).choice(np.argwhere(far))))
@@ -54,6 +60,7 @@ def _transfer_run(world: World, seed: int, run: int) -> list[dict[str, Any]]:
         ("Q-learning", QLearner),
         ("options", OptionAgent),
         ("random options", _Misled),
+        ("no options", _Optionless),
     ):
         agent = kind(world, seed=stream(seed, run))
         rows.append({"agent": name, "task": "first", "steps": lengths(agent, 50)})

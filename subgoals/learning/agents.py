@@ -13,7 +13,7 @@ from subgoals.finders.tally import transitions
 from subgoals.finders.tuned import emdd_rl
 from subgoals.learning.options import OptionLearner, Rules
 from subgoals.learning.td import LONGEST_EPISODE, THESIS, Episode, Parameters, Seed
-from subgoals.worlds.grid import World
+from subgoals.worlds.grid import Dynamics, World
 
 
 class ThesisAgent(OptionLearner):
@@ -58,6 +58,8 @@ class OptionAgent(OptionLearner):
     is on a shortest way to the goal. In one episode it may run for only as many steps as it has
     states to start from, so a bad subgoal costs a bounded number of steps and cannot trap.
 
+    If it comes to a goal that no longer pays, it forgets its values and keeps its options.
+
     Attributes:
         subgoals: What it found when it last looked.
     """
@@ -69,16 +71,32 @@ class OptionAgent(OptionLearner):
         super().__init__(world, seed=seed, parameters=parameters)
         self.subgoals = Subgoals()
         self._discovery, self._successes = Discovery(), 0
+        self._paid = np.zeros(len(self.q), bool)  # the goals that its values lead to
 
     def episode(self, limit: int = LONGEST_EPISODE) -> Episode:
         """Act and learn for one episode, and then perhaps renew the options."""
         episode = super().episode(limit)
         self._discovery.add(episode.states, episode.success)
         self._successes += episode.success
+        self._paid[episode.states[-1]] |= episode.success
         if episode.success and self._successes.bit_count() == 1:
             self.subgoals = self._discovery.subgoals()
             self.aim_at([cast(int, found.state) for found in self.subgoals[: self.MOST_OPTIONS]])
         return episode
+
+    def _act(self, world: Dynamics, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        states, actions = super()._act(world._replace(terminal=world.terminal | self._paid), limit)
+        if not self._paid[states[-1]] or world.reward[states[-1]] > 0:
+            return states, actions
+        self._forget()
+        if world.terminal[states[-1]]:
+            return states, actions
+        onward, more = super()._act(world._replace(starts=states[-1:]), limit - len(actions))
+        return np.r_[states, onward[1:]], np.r_[actions, more]
+
+    def _forget(self) -> None:
+        super()._forget()
+        self._paid[:] = False
 
     def aim_at(self, subgoals: list[int]) -> None:
         """Replace the options with one for each of these states."""

@@ -160,11 +160,11 @@ class OptionLearner(QLearner):
         self.history.append(super().episode(limit))
         return self.history[-1]
 
-    def _act(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    def _act(self, world: Dynamics, limit: int) -> tuple[np.ndarray, np.ndarray]:
         if not len(self.options.subgoal):
-            return super()._act(limit)
+            return super()._act(world, limit)
         return option_episode(
-            self.world.dynamics, self.q, self.options, self.parameters, self.rules, limit, self.rng
+            world, self.q, self.options, self.parameters, self.rules, limit, self.rng
         )
 
     def add_option(

@@ -137,7 +137,7 @@ class QLearner:
 
     def episode(self, limit: int = LONGEST_EPISODE) -> Episode:
         """Act and learn until the episode ends, or for ``limit`` steps."""
-        states, actions = self._act(limit)
+        states, actions = self._act(self.world.dynamics, limit)
         return Episode(states, actions, bool(self.world.dynamics.reward[states[-1]] > 0))
 
     def new_task(self, world: World, *, forget: bool = True) -> None:
@@ -146,10 +146,13 @@ class QLearner:
             raise ValueError("a new task must have the same walls as the old one")
         self.world = world
         if forget:
-            self.q[np.isfinite(self.q)] = 0
+            self._forget()
 
-    def _act(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
-        return self._rule(self.world.dynamics, self.q, self.parameters, limit, self.rng)
+    def _forget(self) -> None:
+        self.q[np.isfinite(self.q)] = 0
+
+    def _act(self, world: Dynamics, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        return self._rule(world, self.q, self.parameters, limit, self.rng)
 
 
 class SarsaLearner(QLearner):

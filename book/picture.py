@@ -7,7 +7,6 @@ from lab import grids
 from lab.comparison import Case
 from lab.layouts import LAYOUTS
 from subgoals.cli.style import panels
-from subgoals.episodes import visitors
 
 worlds = {name: LAYOUTS[name](0).world for name in ("four-room", "many rooms", "key and door")}
 ratios = [world.shape[1] / world.shape[0] for world in worlds.values()]
@@ -15,8 +14,8 @@ figure, axes = panels(1, 3, size=(10, 2.7), width_ratios=ratios)
 for panel, (name, world) in zip(axes, worlds.items(), strict=True):
     episodes, successes = Case(name, 0, 20).first(20, failures=False)
     size = world.cells.size
-    seen = visitors([episode % size for episode in episodes], size)
-    grids.heat(panel, world, dict(enumerate(seen)), "successes that visit", name, vmin=0, vmax=20)
+    seen = grids.visitors(episode % size for episode in episodes)
+    grids.heat(panel, world, seen, "successes that visit", name, vmin=0, vmax=20)
     grids.mark(panel, world, [found.state for found in subgoals.discover(episodes, successes)])
 path = Path(__file__).parent / "_static" / "subgoals.png"
 figure.savefig(path, dpi=100, bbox_inches="tight", metadata={"Software": None})

@@ -1,14 +1,11 @@
-"""States and episodes: one way to check, number and count them."""
+"""States and episodes: one way to copy, name and number them."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from copy import deepcopy
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse import csgraph
 
 State = Hashable
 Episodes = tuple[list[list[Hashable]], list[bool]]  # the two arguments of ``discover``
@@ -56,17 +53,6 @@ def label(state: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(state))
 
 
-def repeating(episodes: list[list[Hashable]], successes: list[bool]) -> Episodes:
-    """The arguments, unless nine visits in ten are to a state that was never seen before."""
-    visits, states = sum(map(len, episodes)), len(set(chain.from_iterable(episodes)))
-    if visits >= 30 and states > 0.9 * visits:
-        raise ValueError(
-            f"states hardly ever repeat ({states:,} different ones in {visits:,} visits): "
-            "continuous observations need binning, and discrete ones need more episodes"
-        )
-    return episodes, successes
-
-
 def _has_nan(state: State) -> bool:
     if isinstance(state, tuple | frozenset):
         return any(map(_has_nan, state))
@@ -90,25 +76,3 @@ class Numbering(dict[State, int]):
             raise TypeError(
                 f"a step is a hashable state such as a tuple, or an array, dict or set: {error}"
             ) from None
-
-
-def transitions(episodes: list[np.ndarray], n: int) -> sparse.csr_array:
-    """N[i, j]: the number of steps from state i to another state j."""
-    nothing = np.zeros(0, np.int32)
-    here = np.concatenate([nothing, *(episode[:-1] for episode in episodes)])
-    there = np.concatenate([nothing, *(episode[1:] for episode in episodes)])
-    moved = here != there
-    return sparse.csr_array((np.ones(moved.sum()), (here[moved], there[moved])), shape=(n, n))
-
-
-def visitors(episodes: list[np.ndarray], n: int) -> np.ndarray:
-    """The number of episodes that visit each state."""
-    count = np.zeros(n, np.int64)
-    for episode in episodes:
-        count[episode] += 1  # a repeated index adds once
-    return count
-
-
-def levels(graph: sparse.csr_array, sources: np.ndarray) -> np.ndarray:
-    """Each state's distance from the nearest source, along edges in either direction."""
-    return csgraph.dijkstra(graph, directed=False, indices=sources, unweighted=True, min_only=True)

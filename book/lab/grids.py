@@ -1,15 +1,33 @@
 """Pictures of a world, and of values laid over it."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from subgoals.cli.grids import draw, mark, shade
-from subgoals.worlds import ACTIONS, World
+from subgoals.worlds import ACTIONS, FREE, START, World
 
-__all__ = ["arrows", "draw", "heat", "mark", "shade"]
+__all__ = ["arrows", "draw", "heat", "mark", "numbered", "shade", "visitors"]
+
+
+def numbered(axes: Axes, world: World, size: float, title: str = "") -> None:
+    """Draw a world with each state's number in its cell, at a font size."""
+    before = len(axes.texts)
+    draw(axes, world, title=title)
+    for letter in axes.texts[before:]:
+        letter.remove()
+    for state, character in enumerate(world.cells.flat):
+        row, column = world.cell(state)
+        colour = "black" if character in (FREE, START) else "white"
+        axes.text(column, row, str(state), ha="center", va="center", size=size, c=colour)
+
+
+def visitors(episodes: Iterable[np.ndarray]) -> Counter[int]:
+    """The number of episodes that visit each state."""
+    return Counter(state for episode in episodes for state in set(episode.tolist()))
 
 
 def heat(

@@ -10,6 +10,7 @@ from subgoals.cli.style import BLUE, GREEN, GREY, PURPLE, RED
 from subgoals.worlds import GOAL, HOLE, KEY, LOCK, WALL, World
 
 _FILL = {WALL: "#444444", GOAL: GREEN, HOLE: BLUE, KEY: PURPLE, LOCK: GREY}
+LETTERED = 40  # cells a side: in a larger map, a letter does not fit its cell
 
 
 def shade(axes: Axes, world: World, states: Iterable[int], colour: str) -> None:
@@ -20,18 +21,15 @@ def shade(axes: Axes, world: World, states: Iterable[int], colour: str) -> None:
     axes.imshow(image, interpolation="nearest")
 
 
-def draw(axes: Axes, world: World, *, title: str = "", numbers: float = 0) -> None:
-    """Draw a world's walls, goals, holes, keys and locks. ``numbers`` is a font size for states."""
+def draw(axes: Axes, world: World, *, title: str = "") -> None:
+    """Draw a world's walls, goals, holes, keys and locks."""
     for character, colour in _FILL.items():
         shade(axes, world, np.flatnonzero(world.cells == character), colour)
     axes.set(xticks=[], yticks=[], title=title)
     axes.spines[:].set_visible(True)
     for (row, column), character in np.ndenumerate(world.cells):
-        lettered = character in _FILL and character != WALL and max(world.shape) <= 40
-        if numbers or lettered:
-            text = str(row * world.shape[1] + column) if numbers else str(character)
-            colour = "white" if character in _FILL else "black"
-            axes.text(column, row, text, ha="center", va="center", size=numbers or 6, c=colour)
+        if character in _FILL and character != WALL and max(world.shape) <= LETTERED:
+            axes.text(column, row, str(character), ha="center", va="center", size=6, c="white")
 
 
 def mark(axes: Axes, world: World, states: Iterable[int], colour: str = RED) -> None:

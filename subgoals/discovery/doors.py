@@ -132,16 +132,22 @@ def doors(
         claims += [] if taken[around].any() else [claim]
         taken[list(claim.states)] = True
     if log.n >= COARSER * shed.BALL:
-        seeds = np.random.default_rng(seed).choice(log.n, log.n // COARSER, replace=False)
-        options = {"unweighted": True, "min_only": True, "return_predecessors": True}
-        nearest = csgraph.dijkstra(cuts.graph, indices=seeds, **options)[2]
-        cell = np.unique(nearest, return_inverse=True)[1].astype(np.int32)
-        coarse = Log(cell[log.states], log.starts, log.won, int(cell.max()) + 1)
-        members = sparse.csr_array((np.ones(log.n), (cell, np.arange(log.n))))
-        wide, at_wide = doors(coarse, labelled, seed, members @ cuts.graph @ members.T > 0)
-        for claim in wide:
-            states = rows(members, list(claim.states))[1]
-            if claim.score >= SURPRISING and not doorways[states].any():
-                claims.append(claim._replace(states=tuple(states)))
-        doorways |= at_wide[cell]
+        wide, at_wide = _wide_doors(log, cuts.graph, labelled, seed)
+        claims += (c for c in wide if c.score >= SURPRISING and not doorways[list(c.states)].any())
+        doorways |= at_wide
     return claims, doorways
+
+
+def _wide_doors(
+    log: Log, graph: sparse.csr_array, labelled: bool, seed: int
+) -> tuple[list[Claim], np.ndarray]:
+    """``doors`` among the Voronoi cells of one random state in ``COARSER``."""
+    seeds = np.random.default_rng(seed).choice(log.n, log.n // COARSER, replace=False)
+    options = {"unweighted": True, "min_only": True, "return_predecessors": True}
+    nearest = csgraph.dijkstra(graph, indices=seeds, **options)[2]
+    cell = np.unique(nearest, return_inverse=True)[1].astype(np.int32)
+    coarse = Log(cell[log.states], log.starts, log.won, int(cell.max()) + 1)
+    members = sparse.csr_array((np.ones(log.n), (cell, np.arange(log.n))))
+    claims, doorways = doors(coarse, labelled, seed, members @ graph @ members.T > 0)
+    claims = [c._replace(states=tuple(rows(members, list(c.states))[1])) for c in claims]
+    return claims, doorways[cell]

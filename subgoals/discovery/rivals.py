@@ -18,7 +18,6 @@ from subgoals.discovery.evidence import Claim
 from subgoals.discovery.features import Column
 from subgoals.discovery.log import Log
 from subgoals.discovery.methods import Rival
-from subgoals.episodes import levels, visitors
 from subgoals.thesis import tuned
 from subgoals.thesis.density import Peak
 
@@ -37,7 +36,7 @@ class Walks:
         self.lost = list(compress(self.episodes, ~log.won))
         self.starts, self.ends = np.unique(log.beginnings[log.won]), np.unique(log.ends[log.won])
         if not labelled:
-            self.ends = np.nan_to_num(levels(self.steps, self.ends[:1]), posinf=0).argmax()[None]
+            self.ends = np.nan_to_num(self.distance(self.ends[:1]), posinf=0).argmax()[None]
             self.starts = np.flatnonzero(np.isfinite(self.level))
 
     @cached_property
@@ -46,7 +45,11 @@ class Walks:
 
     @cached_property
     def level(self) -> np.ndarray:
-        return levels(self.steps, self.ends)
+        return self.distance(self.ends)
+
+    def distance(self, sources: np.ndarray) -> np.ndarray:
+        """Each state's distance from the nearest source, along edges in either direction."""
+        return csgraph.dijkstra(self.steps, False, sources, unweighted=True, min_only=True)
 
 
 def claims(method: str, rival: Rival, whole: Column, labelled: bool, seed: int) -> list[Claim]:
@@ -83,7 +86,7 @@ def emdd_rl(log: Walks, margin: int) -> Scores:
 def _bags(log: Walks, margin: int) -> list[list[np.ndarray]]:
     """As in the thesis, a start that all successes share is left out as the goal is."""
     shared = len(log.starts) == 1
-    distance = levels(log.steps, np.r_[log.ends, log.starts]) if shared else log.level
+    distance = log.distance(np.r_[log.ends, log.starts]) if shared else log.level
     # A full margin would leave nothing of a small graph.
     kept = distance >= min(margin, log.level[np.isfinite(log.level)].max() / 3)
     return [[e[kept[e]] for e in episodes if kept[e].any()] for episodes in (log.won, log.lost)]
@@ -173,9 +176,11 @@ def l_cut(log: Walks, window: int) -> Scores:
 
     Two misses are added to each count, in place of a least number of observations.
     """
-    walks = [e[t : t + window + 1] for e in log.episodes for t in range(0, len(e), window)]
-    hits = visitors([_border(walk) for walk in walks], log.n)
-    return _positive(hits / (visitors(walks, log.n) + 2))
+    hits, visits = np.zeros(log.n), np.zeros(log.n)
+    for walk in (e[t : t + window + 1] for e in log.episodes for t in range(0, len(e), window)):
+        hits[_border(walk)] += 1  # a repeated index adds once
+        visits[walk] += 1
+    return _positive(hits / (visits + 2))
 
 
 def scc(log: Walks, rare: int) -> Scores:

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subgoals.episodes import label, repeating
+from subgoals.episodes import label
 from subgoals.readers import cells
 from subgoals.readers.files import Source, blamed, load, quoted
 from subgoals.readers.formats import from_file, from_frames
@@ -132,6 +133,16 @@ def _goals(states: list[Any], goal: Any) -> np.ndarray:
     return exact if exact.any() else np.array([spelt in cells.spellings(s) for s in states])
 
 
+def _check_repeats(episodes: list[list[Hashable]]) -> None:
+    """Refuse a log in which nine visits in ten are to a state that was never seen before."""
+    visits, states = sum(map(len, episodes)), len(set(chain.from_iterable(episodes)))
+    if visits >= 30 and states > 0.9 * visits:
+        raise ValueError(
+            f"states hardly ever repeat ({states:,} different ones in {visits:,} visits): "
+            "continuous observations need binning, and discrete ones need more episodes"
+        )
+
+
 def _columns(names: str | Sequence[str], tidy: Callable[[str], str] = plain) -> list[str]:
     return list(map(tidy, names.split(",") if isinstance(names, str) else names))
 
@@ -226,7 +237,7 @@ def read_log(
                 episodes[k].append(names[lasts[k]])
                 won[k] = True
         if not features:
-            repeating(episodes, won)
+            _check_repeats(episodes)
         if not (unlabelled or any(won)):
             advice = "for the bottlenecks of a log without verdicts, pass --unlabelled"
             raise ValueError(f"there is no successful episode: {lack}; {advice}")

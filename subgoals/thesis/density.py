@@ -1,4 +1,4 @@
-"""What the literal and the tuned finders share: definitions, conventions and input checks.
+"""What the literal and the tuned finders share: definitions and conventions.
 
 A *bag* B is the distinct states x of an episode, in first-visit order, and y is its label. A
 hypothesis h is a candidate subgoal (the thesis's t), and x* is the state of a bag nearest to it.
@@ -7,7 +7,6 @@ PR(x, h) = exp(-d(x, h)²), where d counts the edges of a shortest path (Algorit
 
 import math
 from collections.abc import Sequence
-from numbers import Integral
 from typing import NamedTuple
 
 import networkx as nx
@@ -90,35 +89,3 @@ def shared_peaks(share: dict[State, int], graph: nx.Graph) -> list[State]:
         if not any(near in seeds or share.get(near, 0) > share[state] for near in graph[state]):
             seeds[state] = None
     return list(seeds)
-
-
-def undirected(graph: nx.Graph) -> nx.Graph:
-    """The graph on which distances are measured: the thesis's edges have no direction."""
-    if not isinstance(graph, nx.Graph):
-        raise TypeError(f"graph must be a networkx graph, not {type(graph).__name__}")
-    return graph.to_undirected(as_view=True) if graph.is_directed() else graph
-
-
-def check_bags(positive: Bags, negative: Bags) -> None:
-    if len(positive) == 0:
-        raise ValueError("there is no positive bag: at least one episode must be a success")
-    for kind, bags in ("positive", positive), ("negative", negative):
-        if 0 in (sizes := list(map(len, bags))):
-            raise ValueError(f"{kind} bag {sizes.index(0)} is empty")
-
-
-def check_states(positive: Bags, negative: Bags, graph: nx.Graph) -> None:
-    for kind, bags in ("positive", positive), ("negative", negative):
-        for number, bag in enumerate(bags):
-            for state in bag.tolist() if isinstance(bag, np.ndarray) else bag:
-                if state not in graph:
-                    raise ValueError(f"state {state!r} of {kind} bag {number} is not in the graph")
-
-
-def check_setting(strategy: str, model: str, skip: int | str) -> None:
-    if strategy not in ("S1", "S2"):
-        raise ValueError(f"unknown strategy {strategy!r}: choose 'S1' or 'S2'")
-    if model not in ("EXP", "LIN"):
-        raise ValueError(f"unknown model {model!r}: choose 'EXP' or 'LIN'")
-    if skip != "peaks" and not (isinstance(skip, Integral) and int(skip) >= 1):
-        raise ValueError(f"skip must be a whole number of at least 1, or 'peaks', not {skip!r}")

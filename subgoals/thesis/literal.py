@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable
 
 import networkx as nx
 
+from subgoals.episodes import State
+from subgoals.thesis.checks import check_bags, check_setting, check_states, undirected
 from subgoals.thesis.density import (
     FLOOR,
     PUBLISHED,
@@ -15,13 +17,8 @@ from subgoals.thesis.density import (
     Bags,
     Conventions,
     Peak,
-    State,
-    check_bags,
-    check_setting,
-    check_states,
     label_score,
     shared_peaks,
-    undirected,
 )
 
 

@@ -6,18 +6,11 @@ from functools import cache
 import networkx as nx
 import numpy as np
 
+from subgoals.episodes import State
 from subgoals.thesis._compiled import kernels
 from subgoals.thesis._compiled.proximity import RADIUS, Proximity
-from subgoals.thesis.density import (
-    PUBLISHED,
-    Bags,
-    Conventions,
-    Peak,
-    State,
-    check_setting,
-    label_score,
-    shared_peaks,
-)
+from subgoals.thesis.checks import check_setting
+from subgoals.thesis.density import PUBLISHED, Bags, Conventions, Peak, label_score, shared_peaks
 
 _NO_SEEDS = np.zeros(0, np.uint32)
 

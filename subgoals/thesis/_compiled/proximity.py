@@ -13,7 +13,8 @@ import networkx as nx
 import numpy as np
 
 from subgoals._jit import jit
-from subgoals.thesis.density import Bags, check_bags, check_states, undirected
+from subgoals.thesis.checks import check_bags, check_states, undirected
+from subgoals.thesis.density import Bags
 
 RADIUS, EVERYWHERE = 6, 2**40
 # Each state remembers its nearest states: a graph of up to 1,024 states remembers all pairs, and

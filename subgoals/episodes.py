@@ -10,6 +10,8 @@ import pandas as pd
 State = Hashable
 Episodes = tuple[list[list[Hashable]], list[bool]]  # the two arguments of ``discover``
 
+FEW = 30  # in fewer visits than this, states may fail to repeat by chance
+
 
 def hashable(value: Any) -> Hashable:
     """A state from an observation: arrays, lists and dictionaries become tuples."""
@@ -51,6 +53,11 @@ def label(state: Any) -> str:
     if isinstance(state, tuple):
         return ",".join(map(label, state))
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(state))
+
+
+def seldom_repeat(states: int, visits: int) -> bool:
+    """Whether over nine visits in ten are to a state that was never seen before."""
+    return visits >= FEW and states > 0.9 * visits
 
 
 def _has_nan(state: State) -> bool:

@@ -195,6 +195,7 @@ def facts(log: Log, name: Callable[[int], Any], ordered: bool) -> Iterator[Claim
     early = rows < log.starts[episode + 1] - 1
     for s, first in _shared(log).items():
         # A number passes every value on its way, so the later ones of a coordinate mean nothing.
+        # Having passed two values, it has left its start and made one change.
         passed = (log.bags.data <= np.where(won, first, 0)[log.bags.indices]).sum() / n
         if name(s) is None:
             continue

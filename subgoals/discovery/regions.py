@@ -4,7 +4,7 @@ import numpy as np
 from scipy import signal
 
 LENGTH = 1.5  # the least length of an interval, in mean steps
-THRESHOLDS = 100_000  # a limit on the work
+PER_INTERVAL, THRESHOLDS = 100, 100_000  # the places tried for a border, and a limit on them
 
 
 class Interval(float):
@@ -33,7 +33,7 @@ def intervals(values: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, list[
 def _borders(here: np.ndarray, there: np.ndarray) -> np.ndarray:
     low, high = np.sort(np.minimum(here, there)), np.sort(np.maximum(here, there))
     length, span = LENGTH * np.mean(high - low), high[-1] - low[0]
-    count = int(min(THRESHOLDS, 100 * span / length))
+    count = int(min(THRESHOLDS, PER_INTERVAL * span / length))
     thresholds = low[0] + (np.arange(count) + 0.5) * span / count
     crossing = np.searchsorted(low, thresholds) - np.searchsorted(high, thresholds)
     # A ripple gives a flat stretch its minima too.

@@ -152,15 +152,14 @@ def segmented_q_cut(log: Walks, radius: int) -> Scores:
 def _border(walk: np.ndarray) -> np.ndarray:
     """The states along the best normalised cut of a walk's graph, if it is at most 0.05."""
     states, local = np.unique(walk, return_inverse=True)
-    if len(states) < 4:
+    if len(states) < 4:  # a side would be a single state
         return states[:0]
     weights = np.zeros((len(states), len(states)))
     np.add.at(weights, (local[:-1], local[1:]), local[:-1] != local[1:])
     weights += weights.T
     degree = weights.sum(axis=1)
-    vector = linalg.eigh(np.diag(degree) - weights, np.diag(degree), subset_by_index=(1, 1))[1][
-        :, 0
-    ]
+    laplacian = np.diag(degree) - weights
+    vector = linalg.eigh(laplacian, np.diag(degree), subset_by_index=(1, 1))[1][:, 0]
     # Rounding and a fixed sign make the order the same with every linear algebra library.
     order = np.argsort((vector * np.sign(vector[local[0]])).round(9), kind="stable")
     weights, volume = weights[np.ix_(order, order)], np.cumsum(degree[order])[:-1]

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from subgoals.episodes import Episodes, Features, hashable
+from subgoals.episodes import Episodes, Features, hashable, seldom_repeat
 
 FLAGS = "is_success", "success"  # the keys of ``info`` by which environments report a success
-FEW = 30  # in fewer moves than this, states may fail to repeat by chance
 
 
 class Outcome(namedtuple("Outcome", "states rewards terminated")):
@@ -73,13 +72,13 @@ def as_step(value: Any) -> Any:
 
 
 def as_episodes(episodes: list[list[Any]], successes: list[bool]) -> Episodes:
-    """Arrays become whole states, unless nine moves in ten lead to one never seen before."""
+    """Arrays become whole states, unless those would seldom repeat."""
     first = episodes[0][0] if episodes else None
     source = getattr(first, "source", first)
     if isinstance(source, Mapping | set):
         return episodes, successes
     moves = [step for episode in episodes for step, _ in groupby(episode)]
-    if len(moves) < FEW or len(set(moves)) <= 0.9 * len(moves):
+    if not seldom_repeat(len(set(moves)), len(moves)):
         episodes = [[tuple(s) if isinstance(s, Features) else s for s in e] for e in episodes]
     elif not isinstance(first, Features):
         advice = "let state= return an array or a dictionary, which discover reads as features"

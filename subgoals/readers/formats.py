@@ -19,6 +19,7 @@ from subgoals.readers.table import MOST_STEPS, OTHER_NAMES, Table, plain
 
 SEPARATORS = ",;\t| "
 PREAMBLE = 100  # the lines within which a header is sought
+NARROW = 10  # cells: equal lines no longer than this may be a table that lacks its header
 CHUNK = 2_000_000  # the cells, or the characters, that are parsed at a time
 LONGEST_JSON = 100_000_000  # a value is parsed whole, into some twenty times its size
 
@@ -139,7 +140,7 @@ def _episodes(table: Table, rows: Rows, certain: bool) -> Chunks:
             if not BIT.fullmatch(row[0].strip()) or len(row) < 2:
                 raise ValueError(f"line {line} is not 0 or 1 and then states, and has no header")
         widths = set(map(len, found.values()))
-        if not certain and len(widths) == 1 and max(widths) <= 10:
+        if not certain and len(widths) == 1 and max(widths) <= NARROW:
             raise ValueError(
                 "this may be a table without a header, or one episode on each line: "
                 "add a header, or pass --by-episode (by_episode=True)"

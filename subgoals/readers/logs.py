@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subgoals.episodes import label
+from subgoals.episodes import label, seldom_repeat
 from subgoals.readers import cells
 from subgoals.readers.files import Source, blamed, load, quoted
 from subgoals.readers.formats import from_file, from_frames
@@ -134,9 +134,8 @@ def _goals(states: list[Any], goal: Any) -> np.ndarray:
 
 
 def _check_repeats(episodes: list[list[Hashable]]) -> None:
-    """Refuse a log in which nine visits in ten are to a state that was never seen before."""
     visits, states = sum(map(len, episodes)), len(set(chain.from_iterable(episodes)))
-    if visits >= 30 and states > 0.9 * visits:
+    if seldom_repeat(states, visits):
         raise ValueError(
             f"states hardly ever repeat ({states:,} different ones in {visits:,} visits): "
             "continuous observations need binning, and discrete ones need more episodes"

@@ -258,9 +258,15 @@ def test_a_full_disk_leaves_the_old_plot(run, monkeypatch):
 def test_an_interrupted_run_leaves_nothing(tmp_path):
     command = [sys.executable, "-m", "subgoals", "explore", "four-room", "--runs", "9999"]
     env = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
-    with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE) as process:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    on_ctrl_c = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE)
+    signal.signal(signal.SIGINT, on_ctrl_c)
+    try:
         assert b"training" in process.stderr.read(200)
         process.send_signal(signal.SIGINT)
-        err = process.stderr.read()
+        _, err = process.communicate(timeout=300)
+    finally:
+        process.kill()
     assert process.returncode == 130 and err.endswith(b"interrupted\n") and b"Traceback" not in err
     assert not list(tmp_path.iterdir())
